@@ -1,7 +1,9 @@
 #include <string.h>
 
 #include "app/cli/commands.h"
-#include "app/cli/terminal.h"
+#include "app/report/terminal.h"
+#include "app/view/offscreen.h"
+#include "app/view/window.h"
 
 static int view_request(const Options *options, Error *error)
 {
@@ -23,14 +25,14 @@ static int (*const commands[COMMAND_COUNT])(const Options *, Error *) = {
     [COMMAND_LIST] = command_list,
     [COMMAND_HELP] = command_help,
     [COMMAND_VERSION] = command_version,
-    [COMMAND_TIMEKEEPER] = command_timekeeper,
+    [COMMAND_TIMING_PROCESS] = command_timing_process,
 };
 // clang-format on
 
 int main(int count, char **words)
 {
     Options options;
-    Error error = {""};
+    g_auto(Error) error = {0};
     int status =
         options_parse(count, words, &options, &error) ? commands[options.command](&options, &error) : EXIT_REFUSED;
     if (status != EXIT_REFUSED && terminal_flush(&error)) return status;

@@ -68,12 +68,17 @@ bool strayed(uvec2 place)
 // How far an element is from --expect, as a share of the range; 0 within the tolerance.
 float departure(uint offset)
 {
-    uvec2 got = element_at(sheet, offset), wanted = element_at(expected, offset);
+    uvec2 got = element_at(ELEMENT, sheet, offset);
+    uvec2 wanted = element_at(EXPECTED, expected, offset / ELEMENT_BYTES * EXPECTED_BYTES);
     uint spare_bits = 32u - 8u * min(ELEMENT_BYTES, 4u), got_special = 0u, wanted_special = 0u;
-    if (got << spare_bits == wanted << spare_bits) return 0.0;
-    float gap = abs(decode(got.x, got.y, got_special) - decode(wanted.x, wanted.y, wanted_special));
+    if (ELEMENT == EXPECTED && got << spare_bits == wanted << spare_bits) return 0.0;
+    float gap = abs(decode(ELEMENT, got.x, got.y, got_special) - decode(EXPECTED, wanted.x, wanted.y, wanted_special));
     if (got_special != wanted_special) return 1.0;
-    return gap > tolerance || tolerance == 0.0 ? clamp(gap * range.y, 1e-6, 1.0) : 0.0;
+
+    // A float may be too coarse to show the gap: between other bits of one type, or to a double that no float equals.
+    bool finer = EXPECTED == ELEMENT_F64 && ELEMENT >= ELEMENT_F16 && wanted_special == 0u && wanted.x << 3 != 0u;
+    bool differs = gap > tolerance || (tolerance == 0.0 && (ELEMENT == EXPECTED || finer));
+    return differs ? clamp(gap * range.y, 1e-6, 1.0) : 0.0;
 }
 
 uint marks_of(uint owner)

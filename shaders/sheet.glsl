@@ -1,4 +1,4 @@
-// Reading a sheet (cuda/trace/sheet.h). Offsets are in bytes.
+// Reading a sheet (cuda/trace/trace_buffer.h). Offsets are in bytes.
 
 uniform usamplerBuffer sheet;
 uniform uint owners_offset, cell_shift, warps_offset;

@@ -13,20 +13,20 @@ float float_value(uint sign, int exponent, uint fraction, bool finite, inout uin
 }
 
 // For a double, `bits` is the low word and `high` the other.
-float decode(uint bits, uint high, inout uint special)
+float decode(uint type, uint bits, uint high, inout uint special)
 {
-    if (ELEMENT == ELEMENT_U8) return float(bits & 255u);
-    if (ELEMENT == ELEMENT_I8) return float(int(bits << 24) >> 24);
-    if (ELEMENT == ELEMENT_U16) return float(bits & 65535u);
-    if (ELEMENT == ELEMENT_I16) return float(int(bits << 16) >> 16);
-    if (ELEMENT == ELEMENT_U32) return float(bits);
-    if (ELEMENT == ELEMENT_I32) return float(int(bits));
-    if (ELEMENT == ELEMENT_F16) {
+    if (type == ELEMENT_U8) return float(bits & 255u);
+    if (type == ELEMENT_I8) return float(int(bits << 24) >> 24);
+    if (type == ELEMENT_U16) return float(bits & 65535u);
+    if (type == ELEMENT_I16) return float(int(bits << 16) >> 16);
+    if (type == ELEMENT_U32) return float(bits);
+    if (type == ELEMENT_I32) return float(int(bits));
+    if (type == ELEMENT_F16) {
         int exponent = int(bits >> 10 & 31u);
         if (exponent == 0) return float(bits & 1023u) * ((bits & 32768u) != 0u ? -1.0 : 1.0) / 16777216.0;
         return float_value(bits >> 15 & 1u, exponent - 15, (bits & 1023u) << 13, exponent != 31, special);
     }
-    if (ELEMENT == ELEMENT_F32) {
+    if (type == ELEMENT_F32) {
         int exponent = int(bits >> 23 & 255u);
         return float_value(bits >> 31, exponent - 127, bits & 0x7FFFFFu, exponent != 255, special);
     }
@@ -34,9 +34,9 @@ float decode(uint bits, uint high, inout uint special)
     return float_value(high >> 31, exponent - 1023, (high & 0xFFFFFu) << 3 | bits >> 29, exponent != 2047, special);
 }
 
-uvec2 element_at(usamplerBuffer bytes, uint offset)
+uvec2 element_at(uint type, usamplerBuffer bytes, uint offset)
 {
-    return uvec2(bits_at(bytes, offset), ELEMENT == ELEMENT_F64 ? word_at(bytes, offset + 4u) : 0u);
+    return uvec2(bits_at(bytes, offset), type == ELEMENT_F64 ? word_at(bytes, offset + 4u) : 0u);
 }
 
 uint offset_of(ivec2 pixel)
@@ -53,8 +53,8 @@ vec3 pixel_colour(uint offset, int only, inout uint special)
     uint whole = ONE_WORD == 0 ? 0u : fills_word ? word_at(sheet, offset) : bits_at(sheet, offset);
     for (int k = 0; k < CHANNELS; k++) {
         uint own = 0u, along = uint(k) * (ONE_WORD != 0 ? ELEMENT_BYTES : strides.z);
-        uvec2 bits = ONE_WORD != 0 ? uvec2(whole >> (along << 3), 0u) : element_at(sheet, offset + along);
-        values[k] = decode(bits.x, bits.y, own);
+        uvec2 bits = ONE_WORD != 0 ? uvec2(whole >> (along << 3), 0u) : element_at(ELEMENT, sheet, offset + along);
+        values[k] = decode(ELEMENT, bits.x, bits.y, own);
         if (only < 0 || only == k) special |= own;
     }
     vec4 levels = clamp((values - range.x) * range.y, 0.0, 1.0);

@@ -2,7 +2,7 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
-target_link_libraries(test_support PUBLIC gridlens_app PkgConfig::CMOCKA)
+target_link_libraries(test_support PUBLIC gridlens_cli PkgConfig::CMOCKA)
 
 # A test file that asks for the back end under test is run once on each. With no GPU, that run counts as skipped.
 function(add_suite name file)
@@ -41,4 +41,4 @@ endif()
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.c)
 add_executable(measure ${bench_sources})
-target_link_libraries(measure PRIVATE gridlens_app CUDA::cudart_static)
+target_link_libraries(measure PRIVATE gridlens_cli)

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "app/cli/commands.h"
-#include "app/cli/option_table.h"
-#include "app/cli/terminal.h"
+#include "app/options/option_table.h"
+#include "app/report/terminal.h"
 #include "app/scene/lesson.h"
 
 static void print_heading(const char *heading)
@@ -16,7 +16,7 @@ static void print_usage(Command topic)
 {
     puts("gridlens shows what a CUDA kernel does to an image.");
     print_heading("Usage");
-    for (Command command = 0; command < COMMAND_TIMEKEEPER; command++) {
+    for (Command command = 0; command < COMMAND_TIMING_PROCESS; command++) {
         const CommandInfo *info = &command_table[command];
         if (topic == COMMAND_HELP || topic == command)
             printf("  gridlens %-7s %-29s  %s\n", info->name, info->operands, info->summary);

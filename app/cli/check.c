@@ -1,11 +1,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/cli/awkward.h"
 #include "app/cli/commands.h"
-#include "app/cli/report.h"
-#include "app/cli/terminal.h"
 #include "app/image/image.h"
+#include "app/report/awkward.h"
+#include "app/report/report.h"
+#include "app/report/terminal.h"
 #include "app/scene/fit.h"
 
 typedef struct {
@@ -13,8 +13,6 @@ typedef struct {
     SceneCache *cache;
     Tracer *tracer;
     Scene scene;
-    Trace trace;
-    Diagnosis diagnosis;
     Probe probe;
     AwkwardReport awkward;
     FitAdvice advice;
@@ -40,7 +38,8 @@ static bool outputs_are_sound(const Check *check, Error *error)
     const Words *saves = &check->options->saves;
     for (size_t i = 0; i <= saves->count; i++) {
         const char *path = i < saves->count ? path_of_save(saves->items[i]) : check->options->save_owners_path;
-        if (i < saves->count && buffer_of_save(&check->scene.launch, saves->items[i], error) == NO_BUFFER) return false;
+        if (i < saves->count && buffer_of_save(&check->scene.record->launch, saves->items[i], error) == NO_BUFFER)
+            return false;
         if (scene_cache_has_read(check->cache, path))
             return FAIL(error, "%s is an input, and is left as it is: save under another name", path);
         for (size_t earlier = 0; earlier < i; earlier++)
@@ -53,7 +52,7 @@ static bool outputs_are_sound(const Check *check, Error *error)
 static bool probe_is_inside(const Check *check, Error *error)
 {
     const Options *options = check->options;
-    const Shape *shape = &check->scene.launch.buffers[check->scene.output].shape;
+    const Shape *shape = &check->scene.record->launch.buffers[check->scene.record->output].shape;
     return !options->has_probe || (options->probe_x < shape->width && options->probe_y < shape->height) ||
            FAIL(error, "--probe %u,%u lies outside out, which is %ux%u", options->probe_x, options->probe_y,
                 shape->width, shape->height);
@@ -61,8 +60,8 @@ static bool probe_is_inside(const Check *check, Error *error)
 
 static bool save_buffer(Check *check, const char *save, Error *error)
 {
-    uint32_t buffer = buffer_of_save(&check->scene.launch, save, error);
-    const Shape *shape = &check->scene.launch.buffers[buffer].shape;
+    uint32_t buffer = buffer_of_save(&check->scene.record->launch, save, error);
+    const Shape *shape = &check->scene.record->launch.buffers[buffer].shape;
     Blob *bytes = blob_create(shape_bytes(shape), error);
     bool saved = bytes && tracer_read_buffer(check->tracer, buffer, bytes->data, error) &&
                  image_save_npy(path_of_save(save), shape, bytes->data, error);
@@ -76,10 +75,11 @@ static bool save_outputs(Check *check, Error *error)
     for (size_t i = 0; i < options->saves.count; i++)
         if (!save_buffer(check, options->saves.items[i], error)) return false;
     if (!options->save_owners_path) return true;
-    uint32_t cell_shift = 0, buffer = check->scene.output;
+    uint32_t cell_shift = 0, buffer = check->scene.record->output;
     Blob *owners = tracer_read_owners(check->tracer, buffer, &cell_shift, error);
-    bool saved = owners && image_save_owners(options->save_owners_path, &check->scene.launch.buffers[buffer].shape,
-                                             (const void *)owners->data, cell_shift, error);
+    bool saved =
+        owners && image_save_owners(options->save_owners_path, &check->scene.record->launch.buffers[buffer].shape,
+                                    (const void *)owners->data, cell_shift, error);
     blob_release(owners);
     return saved;
 }
@@ -90,7 +90,7 @@ static bool trace_launch(Check *check, Error *error)
            scene_build(check->cache, &check->options->request, NULL, &check->scene, error) &&
            outputs_are_sound(check, error) && probe_is_inside(check, error) &&
            (check->tracer = tracer_create(check->options->backend, error)) &&
-           tracer_run(check->tracer, &check->scene.launch, &(TraceOptions){0}, &check->trace, error);
+           analyse(check->scene.record, check->tracer, &(DiagnosisOptions){.allowed = check->options->allowed}, error);
 }
 
 // The last two steps run other launches, so they come after everything that reads this one's memory.
@@ -98,14 +98,10 @@ static bool examine(Check *check, Error *error)
 {
     const Options *options = check->options;
     const Scene *scene = &check->scene;
-    if (!scene_diagnose(scene, &check->trace, &(DiagnosisOptions){.allowed = options->allowed}, &check->diagnosis,
-                        error) ||
-        (options->has_probe &&
-         !probe_collect(scene, &check->trace, options->probe_x, options->probe_y, &check->probe, error)))
+    if (options->has_probe && !probe_collect(scene->record, options->probe_x, options->probe_y, &check->probe, error))
         return false;
-    if (diagnosis_has_error(&check->diagnosis))
-        fit_advise(check->cache, check->tracer, &options->request, scene, &check->trace, options->allowed,
-                   &check->advice);
+    if (diagnosis_has_error(&check->scene.record->diagnosis))
+        fit_advise(check->cache, check->tracer, &options->request, scene, options->allowed, &check->advice);
     return !options->awkward || awkward_check(check->cache, check->tracer, options, scene, &check->awkward, error);
 }
 
@@ -120,25 +116,24 @@ static bool tell(const Check *check, Error *error)
 {
     const Options *options = check->options;
     Report report = {.scene = &check->scene,
-                     .trace = &check->trace,
-                     .diagnosis = &check->diagnosis,
                      .tracer = check->tracer,
                      .probe = options->has_probe ? &check->probe : NULL,
                      .advice = *check->advice.options ? &check->advice : NULL};
     if (options->json) {
-        print_kernel_output(stderr, &check->trace);
+        print_kernel_output(stderr, &check->scene.record->trace);
         json_t *object = report_json(&report);
         return json_print(options->awkward ? json_with(object, "awkward", awkward_json(&check->awkward)) : object,
                           error);
     }
-    if (check->awkward.failed && !diagnosis_has_error(&check->diagnosis)) {
+    if (check->awkward.failed && !diagnosis_has_error(&check->scene.record->diagnosis)) {
         AwkwardSize size = check->awkward.trials[check->awkward.smallest].size;
         terminal_print(stdout, STYLE_ERROR, "FAILED: at %ux%u, as shown last below. At its own size:\n", size.width,
                        size.height);
     }
     report_print(stdout, &report);
-    if (check->trace.printed) fputc('\n', stdout), terminal_print(stdout, STYLE_STRONG, "The kernel printed\n");
-    print_kernel_output(stdout, &check->trace);
+    if (check->scene.record->trace.printed)
+        fputc('\n', stdout), terminal_print(stdout, STYLE_STRONG, "The kernel printed\n");
+    print_kernel_output(stdout, &check->scene.record->trace);
     if (options->awkward) awkward_print(&check->awkward, stdout);
     return true;
 }
@@ -148,9 +143,9 @@ int command_check(const Options *options, Error *error)
     Check check = {.options = options};
     int status = EXIT_REFUSED;
     if (trace_launch(&check, error) && save_outputs(&check, error) && examine(&check, error) && tell(&check, error))
-        status = diagnosis_has_error(&check.diagnosis) || check.awkward.failed ? EXIT_FOUND_ERROR : EXIT_CLEAN;
+        status =
+            diagnosis_has_error(&check.scene.record->diagnosis) || check.awkward.failed ? EXIT_FOUND_ERROR : EXIT_CLEAN;
     probe_release(&check.probe);
-    trace_release(&check.trace);
     scene_release(&check.scene);
     tracer_destroy(check.tracer);
     scene_cache_destroy(check.cache);

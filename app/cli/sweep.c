@@ -1,10 +1,10 @@
 #include "app/scene/sweep.h"
 
 #include "app/cli/commands.h"
-#include "app/cli/report.h"
-#include "app/cli/terminal.h"
-#include "app/scene/spelling.h"
-#include "app/scene/timekeeper.h"
+#include "app/options/spelling.h"
+#include "app/report/report.h"
+#include "app/report/terminal.h"
+#include "app/scene/timing_process.h"
 #include "cuda/base/text.h"
 
 static void show_progress(void *context, size_t done, size_t total)
@@ -46,10 +46,10 @@ static void print_row(const Sweep *sweep, const SweepRow *row, bool timed)
 
 static void print_sweep(const Scene *scene, const Tracer *tracer, const Sweep *sweep)
 {
-    const Shape *shape = &scene->launch.buffers[scene->output].shape;
+    const Shape *shape = &scene->record->launch.buffers[scene->record->output].shape;
     bool timed = tracer_uses_gpu(tracer);
-    terminal_print(stdout, STYLE_STRONG, "%s on %ux%u %s, best first\n", scene->launch.kernel->name, shape->width,
-                   shape->height, format_name(shape).text);
+    terminal_print(stdout, STYLE_STRONG, "%s on %ux%u %s, best first\n", scene->record->launch.kernel->name,
+                   shape->width, shape->height, format_name(shape).text);
     if (timed)
         terminal_print(
             stdout, STYLE_PLAIN,
@@ -89,7 +89,7 @@ static json_t *sweep_json(const Scene *scene, const Tracer *tracer, const Sweep 
     for (size_t i = 0; i < sweep->row_count; i++) rows = json_appended(rows, row_json(sweep, &sweep->rows[i]));
     return json_pack("{s:i, s:s, s:o, s:o, s:o, s:o, s:o}", "schema", 1, "backend",
                      tracer_uses_gpu(tracer) ? "gpu" : "cpu", "device", json_text(tracer_device_name(tracer)), "kernel",
-                     json_text(scene->launch.kernel->name), "options", json_text(scene->options),
+                     json_text(scene->record->launch.kernel->name), "options", json_text(scene->options),
                      "copy_gigabytes_per_second", measured_json(sweep->copy_bytes_per_second / 1e9), "shapes", rows);
 }
 
@@ -113,8 +113,8 @@ int command_sweep(const Options *options, Error *error)
     return done ? EXIT_CLEAN : EXIT_REFUSED;
 }
 
-int command_timekeeper(const Options *options, Error *error)
+int command_timing_process(const Options *options, Error *error)
 {
     (void)options;
-    return timekeeper_serve(error) ? EXIT_CLEAN : EXIT_REFUSED;
+    return timing_process_serve(error) ? EXIT_CLEAN : EXIT_REFUSED;
 }

@@ -25,7 +25,7 @@ static inline void load_as(ElementType type, const uint8_t *from, uint64_t step,
 static void load_channel(const Image *image, Position at, uint32_t count, double *values)
 {
     const uint8_t *from = image->pixels->data + shape_offset(&image->shape, at);
-    uint64_t step = shape_strides(&image->shape).x;
+    uint64_t step = image->shape.strides.x;
     switch (image->shape.type) { // the common types get loops of their own
     case ELEMENT_U8: load_as(ELEMENT_U8, from, step, count, values); break;
     case ELEMENT_F32: load_as(ELEMENT_F32, from, step, count, values); break;
@@ -36,7 +36,7 @@ static void load_channel(const Image *image, Position at, uint32_t count, double
 static void store_channel(const Conversion *conversion, Position at, uint32_t count, const double *values)
 {
     uint8_t *to = conversion->to + shape_offset(&conversion->shape, at);
-    uint64_t step = shape_strides(&conversion->shape).x;
+    uint64_t step = conversion->shape.strides.x;
     double scale = conversion->scale;
     if (conversion->shape.type == ELEMENT_F32)
         for (uint32_t i = 0; i < count; i++) *(float *)(to + i * step) = (float)(values[i] * scale);
@@ -52,7 +52,7 @@ static bool is_alpha(uint32_t channel, uint32_t channels)
 static void load_luminance(const Image *image, uint32_t x, uint32_t y, uint32_t count, double *values)
 {
     double rgb[3][TILE_SIDE];
-    for (uint32_t c = 0; c < 3; c++) load_channel(image, (Position){x, y, c}, count, rgb[c]);
+    for (uint32_t c = 0; c < 3; c++) load_channel(image, (Position){x, y, 0, c}, count, rgb[c]);
     for (uint32_t i = 0; i < count; i++) values[i] = 0.299 * rgb[0][i] + 0.587 * rgb[1][i] + 0.114 * rgb[2][i];
 }
 
@@ -69,8 +69,8 @@ static void convert_span(const void *context, uint32_t x, uint32_t y, uint32_t c
         else if (!alpha && had >= 3 && wanted < 3)
             load_luminance(image, x, y, count, values);
         else
-            load_channel(image, (Position){x, y, alpha ? had - 1 : had < 3 ? 0 : c}, count, values);
-        store_channel(conversion, (Position){x, y, c}, count, values);
+            load_channel(image, (Position){x, y, 0, alpha ? had - 1 : had < 3 ? 0 : c}, count, values);
+        store_channel(conversion, (Position){x, y, 0, c}, count, values);
     }
 }
 
@@ -86,14 +86,15 @@ static void copy_lines(const Image *image, const Shape *shape, uint8_t *to)
 {
 #pragma omp parallel for if (shape_elements(shape) > PARALLEL_ELEMENTS)
     for (uint64_t line = 0; line < shape_lines(shape); line++)
-        memcpy(to + line * shape->pitch, image->pixels->data + line * image->shape.pitch, image->shape.pitch);
+        memcpy(to + line * shape_pitch(shape), image->pixels->data + line * shape_pitch(&image->shape),
+               shape_pitch(&image->shape));
 }
 
 static Blob *convert(const Image *image, const Shape *shape, Error *error)
 {
     const Shape *old = &image->shape;
     bool same_lines = old->type == shape->type && old->channels == shape->channels && old->layout == shape->layout;
-    if (same_lines && old->pitch == shape->pitch) return blob_retain(image->pixels);
+    if (same_lines && shape_pitch(old) == shape_pitch(shape)) return blob_retain(image->pixels);
     Blob *blob = blob_create(shape_bytes(shape), error);
     if (!blob) return NULL;
 

@@ -29,7 +29,7 @@ static size_t png_block(FILE *file, uint8_t *block)
         size_t length = exif_get_long(chunk, EXIF_BYTE_ORDER_MOTOROLA), prefix = sizeof exif_prefix;
         if (memcmp(chunk + 4, "eXIf", 4) == 0) {
             memcpy(block, exif_prefix, prefix);
-            return prefix + fread(block + prefix, 1, LESSER(length, BLOCK_CAPACITY - prefix), file);
+            return prefix + fread(block + prefix, 1, MIN(length, BLOCK_CAPACITY - prefix), file);
         }
         skip = (off_t)length + CHECKSUM_BYTES;
     }

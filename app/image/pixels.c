@@ -23,14 +23,14 @@ void visit_spans(const Shape *shape, SpanVisitor *visit, const void *context)
 #pragma omp parallel for if (shape_elements(shape) > PARALLEL_ELEMENTS)
     for (uint64_t tile = 0; tile < tiles; tile++) {
         uint32_t x = (uint32_t)(tile % across * TILE_SIDE), top = (uint32_t)(tile / across * TILE_SIDE);
-        for (uint32_t y = top; y < LESSER(top + TILE_SIDE, shape->height); y++)
-            visit(context, x, y, LESSER(shape->width - x, TILE_SIDE));
+        for (uint32_t y = top; y < MIN(top + TILE_SIDE, shape->height); y++)
+            visit(context, x, y, MIN(shape->width - x, TILE_SIDE));
     }
 }
 
 Elements elements_of(const Shape *shape, const void *bytes)
 {
-    Strides step = shape_strides(shape);
+    Strides step = shape->strides;
     return (Elements){bytes, (int64_t)step.x, (int64_t)step.y, (int64_t)step.channel};
 }
 
@@ -65,7 +65,7 @@ static void copy_span(const void *context, uint32_t x, uint32_t y, uint32_t coun
 
 void elements_copy(Elements from, const Shape *shape, uint8_t *to)
 {
-    visit_spans(shape, copy_span, &(Copy){from, to, shape_strides(shape), shape->channels, element_size(shape->type)});
+    visit_spans(shape, copy_span, &(Copy){from, to, shape->strides, shape->channels, element_size(shape->type)});
 }
 
 void swap_byte_order(uint8_t *bytes, size_t size, uint32_t element_bytes)

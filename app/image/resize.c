@@ -20,11 +20,11 @@ typedef struct {
 static inline __attribute__((always_inline)) void blend(const Axis *axis, ElementType type, uint64_t inner,
                                                         uint64_t outer, uint32_t at)
 {
-    double centre = (at + 0.5) * axis->scale - 0.5, reach = GREATER(axis->scale, 1);
-    uint64_t first = (uint64_t)GREATER(centre - reach + 1, 0);
-    uint64_t last = LESSER((uint64_t)(centre + reach), axis->from_length - 1);
+    double centre = (at + 0.5) * axis->scale - 0.5, reach = MAX(axis->scale, 1);
+    uint64_t first = (uint64_t)MAX(centre - reach + 1, 0);
+    uint64_t last = MIN((uint64_t)(centre + reach), axis->from_length - 1);
     for (uint64_t done = 0; done < inner; done += CHUNK) {
-        size_t count = LESSER(inner - done, CHUNK), size = element_size(type);
+        size_t count = MIN(inner - done, CHUNK), size = element_size(type);
         double sums[CHUNK], total = 0;
         memset(sums, 0, count * sizeof *sums);
         for (uint64_t tap = first; tap <= last; tap++) {
@@ -77,7 +77,7 @@ static bool resize_axis(const Image *image, bool vertical, uint32_t length, Imag
     Shape shape = shape_packed(old->type, old->layout, vertical ? old->width : length, vertical ? length : old->height,
                                old->channels);
     if (!image_create(shape, image->is_array, resized, error)) return false;
-    uint64_t inner = (vertical ? shape_strides(old).y : shape_strides(old).x) / element_size(old->type);
+    uint64_t inner = (vertical ? old->strides.y : old->strides.x) / element_size(old->type);
     uint64_t outers = shape_elements(old) / old_length / inner;
     Axis axis = {image->pixels->data, resized->pixels->data, inner, old_length, length, (double)old_length / length};
 #pragma omp parallel for collapse(2) if (shape_elements(old) + shape_elements(&shape) > PARALLEL_ELEMENTS)

@@ -164,7 +164,7 @@ static float distance_to_letter(const Balloon *balloon, float x, float y)
         float line_x = to[0] - from[0], line_y = to[1] - from[1], off_x = x * 10 - from[0], off_y = y * 10 - from[1];
         float along = clamped((off_x * line_x + off_y * line_y) / (line_x * line_x + line_y * line_y));
         off_x -= along * line_x, off_y -= along * line_y;
-        nearest = LESSER(nearest, off_x * off_x + off_y * off_y);
+        nearest = MIN(nearest, off_x * off_x + off_y * off_y);
     }
     return sqrtf(nearest) / 10;
 }
@@ -215,7 +215,7 @@ static void start_strip(Strip *strip, const Frame *frame, uint32_t left, uint32_
             float after = i < count ? crest_at(ridge, (float)(left + i + 1) / frame->width) * frame->height : before;
             strip->crest[ridge][i] = (before + after) / 2;
             strip->sharpness[ridge][i] = 1 / (1 + fabsf(after - before));
-            strip->highest[ridge] = LESSER(strip->highest[ridge], LESSER(before, after) - 1);
+            strip->highest[ridge] = MIN(strip->highest[ridge], MIN(before, after) - 1);
             before = after;
         }
     }
@@ -228,15 +228,15 @@ static inline uint32_t level_of(float value)
 
 static void paint_tile(const Image *image, const Frame *frame, uint32_t left, uint32_t top)
 {
-    uint32_t count = LESSER(image->shape.width - left, STRIP);
+    uint32_t count = MIN(image->shape.width - left, STRIP);
     Strip strip;
     start_strip(&strip, frame, left, count);
-    for (uint32_t row = top; row < LESSER(top + BAND, image->shape.height); row++) {
+    for (uint32_t row = top; row < MIN(top + BAND, image->shape.height); row++) {
         float y = (float)row + 0.5F;
         (y / frame->height > shore ? paint_lake : paint_distance)(&strip, frame, y);
         paint_ridge(&strip, frame, LAKE_BEHIND, y);
         for (size_t i = 0; i < COUNT_OF(balloons); i++) paint_balloon(&strip, frame, &balloons[i], y);
-        uint32_t *pixels = (uint32_t *)(image->pixels->data + row * image->shape.pitch) + left;
+        uint32_t *pixels = (uint32_t *)(image->pixels->data + row * shape_pitch(&image->shape)) + left;
         for (uint32_t i = 0; i < count; i++)
             pixels[i] = level_of(strip.r[i]) | level_of(strip.g[i]) << 8 | level_of(strip.b[i]) << 16 | 0xff000000;
     }

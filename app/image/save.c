@@ -55,12 +55,12 @@ static bool produce_npy(Output *output, const void *context)
     const Shape *shape = contents->shape;
     write_npy_header(output, npy_types[shape->type], shape);
     Shape band = shape_packed(shape->type, LAYOUT_ROWS, shape->width, shape->height, shape->channels);
-    uint32_t rows = (uint32_t)LESSER(divide_up(BAND_BYTES, band.pitch), shape->height);
-    uint8_t *bytes = malloc(rows * band.pitch);
+    uint32_t rows = (uint32_t)MIN(divide_up(BAND_BYTES, shape_pitch(&band)), shape->height);
+    uint8_t *bytes = malloc(rows * shape_pitch(&band));
     if (!bytes) return false;
     for (uint32_t y = 0; y < shape->height; y += rows) {
-        band.height = LESSER(rows, shape->height - y);
-        elements_copy(elements_of(shape, (const uint8_t *)contents->bytes + y * shape_strides(shape).y), &band, bytes);
+        band.height = MIN(rows, shape->height - y);
+        elements_copy(elements_of(shape, (const uint8_t *)contents->bytes + y * shape->strides.y), &band, bytes);
         if (!output_write(output, bytes, shape_bytes(&band))) break;
     }
     free(bytes);
@@ -78,7 +78,7 @@ static bool produce_owners(Output *output, const void *context)
     const Shape *shape = contents->shape;
     const uint32_t *words = contents->bytes;
     write_npy_header(output, "i8", shape);
-    Strides step = shape_strides(shape);
+    Strides step = shape->strides;
     int64_t owners[OWNERS_AT_ONCE];
     size_t count = 0;
     for (uint32_t y = 0; y < shape->height; y++)

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "app/scene/binder.h"
-#include "app/scene/habits.h"
 #include "cuda/base/text.h"
+#include "cuda/ir/kernel_info.h"
 
 // w, h and c are of --size and --format, so a picture that has its own goes by its name.
 static void measure_picture(Binder *binder)

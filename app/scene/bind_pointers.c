@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "app/options/spelling.h"
 #include "app/scene/binder.h"
-#include "app/scene/spelling.h"
 #include "cuda/base/text.h"
 
 static bool can_be_buffer(const Parameter *parameter)
@@ -54,7 +54,7 @@ static bool suppose_buffer(Binder *binder, const char *name, const char *parts, 
 // One channel of the pointer's type, for buffers that are no pictures.
 static FormatName table_format(const Parameter *pointer)
 {
-    Shape shape = {.type = ELEMENT_F32, .channels = 1};
+    Shape shape = {.type = ELEMENT_F32, .depth = 1, .channels = 1};
     element_type_of(pointer->scalar, &shape.type);
     return format_name(&shape);
 }
@@ -78,7 +78,7 @@ static bool bind_other_pointer(Binder *binder, int index, Error *error)
     const Parameter *pointer = &binder->kernel->parameters[index];
     char *name = binder->values[index];
     bool usable = *pointer->name && strlen(pointer->name) < NAME_CAPACITY && !strchr(pointer->name, '$') &&
-                  launch_buffer_named(&binder->plan->scene->launch, pointer->name) == NO_BUFFER;
+                  launch_buffer_named(&binder->plan->scene->record->launch, pointer->name) == NO_BUFFER;
     if (usable)
         snprintf(name, NAME_CAPACITY, "%s", pointer->name);
     else
@@ -94,7 +94,7 @@ bool bind_pointers(Binder *binder, Error *error)
     const Kernel *kernel = binder->kernel;
     for (uint32_t i = 0; i < kernel->parameter_count; i++) {
         const Parameter *pointer = &kernel->parameters[i];
-        uint32_t declared = launch_buffer_named(&binder->plan->scene->launch, pointer->name);
+        uint32_t declared = launch_buffer_named(&binder->plan->scene->record->launch, pointer->name);
         if (pointer->pointer && declared != NO_BUFFER && declared > BUFFER_OUT)
             snprintf(binder->values[i], NAME_CAPACITY, "%s", pointer->name);
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/scene/plan.h"
-#include "cuda/launch/names.h"
+#include "cuda/infer/names.h"
 
 enum { NONE = -1, MOST_PARAMETERS = 64 };
 

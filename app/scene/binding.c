@@ -4,11 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "app/options/spelling.h"
 #include "app/scene/binder.h"
-#include "app/scene/habits.h"
-#include "app/scene/spelling.h"
 #include "cuda/base/text.h"
-#include "cuda/ptx/scanner.h"
+#include "cuda/compile/scanner.h"
+#include "cuda/ir/kernel_info.h"
 
 static bool is_integer(const Parameter *parameter)
 {
@@ -119,18 +119,16 @@ static bool refuse(Binder *binder, const char *unbound, Error *error)
     text_append_quoted(line, sizeof line, binder->plan->request.arguments);
 
     error_set(error, "cannot tell what to pass for %s in\n    ", unbound);
-    append_signature(error->text, sizeof error->text, binder->kernel);
+    append_signature(error, binder->kernel);
     if (*binder->plan->scene->own_launch)
-        text_append(error->text, sizeof error->text, "\nThe file launches it as\n    %s",
-                    binder->plan->scene->own_launch);
-    text_append(error->text, sizeof error->text, "\nPut values for the capitals, and add this to the command:\n    %s",
-                line);
+        error_append(error, "\nThe file launches it as\n    %s", binder->plan->scene->own_launch);
+    error_append(error, "\nPut values for the capitals, and add this to the command:\n    %s", line);
     return false;
 }
 
 bool guess_binding(Plan *plan, Error *error)
 {
-    Binder binder = {.plan = plan, .kernel = plan->scene->launch.kernel, .filter = NONE};
+    Binder binder = {.plan = plan, .kernel = plan->scene->record->launch.kernel, .filter = NONE};
     if (binder.kernel->parameter_count > MOST_PARAMETERS)
         return plan->request.arguments ||
                FAIL(error, "%s has too many parameters to guess: give --args", binder.kernel->name);

@@ -2,12 +2,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "app/options/spelling.h"
 #include "app/scene/plan.h"
-#include "app/scene/spelling.h"
 
 bool plan_buffer(Plan *plan, const char *text, Error *error)
 {
-    Launch *launch = &plan->scene->launch;
+    Launch *launch = &plan->scene->record->launch;
     BufferSpec said = {0};
     if (!buffer_spec_parse(text, &said, error)) return false;
     uint32_t index = launch_buffer_named(launch, said.name);
@@ -46,7 +46,7 @@ static bool format_of_pointer(const Parameter *pointer, ElementType *type, uint3
     if (!element_type_of(pointer->scalar, type))
         *type = pointer->scalar == TYPE_F16X2 ? ELEMENT_F16 : size > 2 ? ELEMENT_U32 : ELEMENT_U16;
     uint32_t elements = pointer->count * size / element_size(*type);
-    *channels = elements > 1 ? LESSER(elements, 4) : 0;
+    *channels = elements > 1 ? MIN(elements, 4) : 0;
     return true;
 }
 
@@ -59,7 +59,7 @@ bool pointer_tells_channels(const Parameter *pointer)
 
 const Parameter *plan_pointer_to(const Plan *plan, uint32_t buffer)
 {
-    const Kernel *kernel = plan->scene->launch.kernel;
+    const Kernel *kernel = plan->scene->record->launch.kernel;
     for (uint32_t i = 0; kernel && i < kernel->parameter_count; i++)
         if (kernel->parameters[i].pointer && strcmp(*plan_argument(plan, i), plan->specs[buffer].name) == 0)
             return &kernel->parameters[i];
@@ -82,10 +82,10 @@ static void take_formats_from_pointers(Plan *plan)
 {
     Scene *scene = plan->scene;
     const Parameter *pointers[LIMIT_BUFFERS] = {0};
-    for (uint32_t i = 0; i < scene->launch.buffer_count; i++) pointers[i] = plan_pointer_to(plan, i);
+    for (uint32_t i = 0; i < scene->record->launch.buffer_count; i++) pointers[i] = plan_pointer_to(plan, i);
     bool has_vectors = pointer_tells_channels(pointers[BUFFER_IN]) || pointer_tells_channels(pointers[BUFFER_OUT]);
     const Shape image = plan->base;
-    for (uint32_t i = 0; i < scene->launch.buffer_count; i++) {
+    for (uint32_t i = 0; i < scene->record->launch.buffer_count; i++) {
         if (!pointers[i]) continue;
         Shape shape = image;
         bool typed = format_of_pointer(pointers[i], &shape.type, &shape.channels), plain = !typed || !shape.channels;
@@ -120,7 +120,7 @@ static bool shape_buffer(Plan *plan, uint32_t index, Error *error)
     if (plan->states[index] == SHAPE_KNOWN) return true;
     if (plan->states[index] == SHAPE_PENDING) return FAIL(error, "it depends on itself");
     plan->states[index] = SHAPE_PENDING;
-    Shape *shape = &plan->scene->launch.buffers[index].shape;
+    Shape *shape = &plan->scene->record->launch.buffers[index].shape;
     Scope scope = plan_scope(plan);
     *shape = plan->base;
     if (!buffer_spec_apply(&plan->specs[index], plan->request.pitch, &scope, shape, error)) return false;
@@ -131,7 +131,7 @@ static bool shape_buffer(Plan *plan, uint32_t index, Error *error)
 bool shape_buffers(Plan *plan, Error *error)
 {
     const Request *request = &plan->request;
-    uint32_t count = plan->scene->launch.buffer_count;
+    uint32_t count = plan->scene->record->launch.buffer_count;
     if (request->width) plan->base.width = request->width, plan->base.height = request->height;
     if (request->has_layout) plan->base.layout = request->layout;
     for (uint32_t i = BUFFER_OUT + 1; i < count; i++)
@@ -150,13 +150,13 @@ static bool look_up_member(Plan *plan, const char *name, const char *dot, int64_
     static const char *const members[] = {"w", "h", "c", "pitch"};
     char owner[NAME_CAPACITY];
     snprintf(owner, sizeof owner, "%.*s", (int)(dot - name), name);
-    uint32_t buffer = find_buffer(&plan->scene->launch, owner, error);
+    uint32_t buffer = find_buffer(&plan->scene->record->launch, owner, error);
     size_t member;
     if (buffer == NO_BUFFER || !shape_buffer(plan, buffer, error) ||
         !parse_name(dot + 1, "member", NAMES(members, COUNT_OF(members)), &member, error))
         return false;
-    const Shape *shape = &plan->scene->launch.buffers[buffer].shape;
-    const int64_t values[] = {shape->width, shape->height, shape->channels, (int64_t)shape->pitch};
+    const Shape *shape = &plan->scene->record->launch.buffers[buffer].shape;
+    const int64_t values[] = {shape->width, shape->height, shape->channels, (int64_t)shape_pitch(shape)};
     *value = values[member];
     return true;
 }
@@ -165,7 +165,7 @@ static bool look_up(void *context, const char *name, int64_t *value, Error *erro
 {
     Plan *plan = context;
     const Shape *base = &plan->base;
-    Dim3 block = plan->scene->launch.block;
+    Dim3 block = plan->scene->record->launch.block;
     // The longer names are those of host code, from which expressions get pasted.
     const struct {
         const char *names[3];
@@ -183,7 +183,7 @@ static bool look_up(void *context, const char *name, int64_t *value, Error *erro
             }
     const char *dot = strchr(name, '.');
     if (dot) return look_up_member(plan, name, dot, value, error);
-    if (launch_buffer_named(&plan->scene->launch, name) != NO_BUFFER)
+    if (launch_buffer_named(&plan->scene->record->launch, name) != NO_BUFFER)
         return FAIL(error, "%s is a buffer, and a number is needed", name);
     return FAIL(error,
                 "'%s' has no value. Put a number there, or use w h c bx by bz, or a buffer's NAME.w, .h, .c or "

@@ -2,14 +2,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "app/options/spelling.h"
 #include "app/scene/fit.h"
 #include "app/scene/plan.h"
-#include "app/scene/spelling.h"
 #include "cuda/base/text.h"
 
 static bool load_image(Plan *plan, Error *error)
 {
-    plan->base = (Shape){.type = ELEMENT_U8, .width = SAMPLE_WIDTH, .height = SAMPLE_HEIGHT, .channels = 4};
+    plan->base = (Shape){.type = ELEMENT_U8, .width = SAMPLE_WIDTH, .height = SAMPLE_HEIGHT, .depth = 1, .channels = 4};
     if (!plan->request.image_path) return true;
     plan->image = cache_image(plan->cache, plan->request.image_path, error);
     if (plan->image) plan->base = plan->image->shape;
@@ -29,6 +29,8 @@ static bool choose_builtin(Plan *plan, Error *error)
     plan->scene->builtin = &builtins[index];
     plan->scene->choice = (BuiltinChoice){&builtins[index], request->mapping, request->stride, request->unguarded,
                                           .seconds = request->seconds};
+    plan->scene->record->alone = (KernelPremises){
+        .builtin = true, .unguarded = request->unguarded, .wrong_stride = request->stride != STRIDE_PITCH};
     return true;
 }
 
@@ -37,7 +39,7 @@ static bool bind_builtin(Plan *plan, Error *error)
     const Image *image = plan->image;
     bool deep = image && (image->is_array || image->shape.type == ELEMENT_U16);
     plan->scene->choice.eight_bit_picture = !deep && !*plan->specs[BUFFER_IN].fill;
-    return builtin_bind(&plan->scene->choice, &plan->scene->launch, error);
+    return builtin_bind(&plan->scene->choice, &plan->scene->record->launch, error);
 }
 
 static bool evaluate_count(Plan *plan, const char *text, double most, uint32_t *count, Error *error)
@@ -73,7 +75,7 @@ static bool evaluate_grid(Plan *plan, const char *text, Dim3 *grid, Error *error
 static bool lay_out_threads(Plan *plan, Error *error)
 {
     const Request *request = &plan->request;
-    Launch *launch = &plan->scene->launch;
+    Launch *launch = &plan->scene->record->launch;
     uint32_t shared = 0;
     if (request->shared && !evaluate_count(plan, request->shared, UINT32_MAX, &shared, error))
         return FAIL(error, "--shared: %s", error->text);
@@ -89,10 +91,10 @@ static bool lay_out_threads(Plan *plan, Error *error)
 
 static bool validate(const Plan *plan, Error *error)
 {
-    const Launch *launch = &plan->scene->launch;
+    const Launch *launch = &plan->scene->record->launch;
     if (launch_validate(launch, error)) return true;
     if (!plan->request.block.x && (launch->kernel->max_threads || launch->kernel->required_block[0]))
-        text_append(error->text, sizeof error->text, "\nBlocks are 16x16 by default: give --block, or --fit.");
+        error_append(error, "\nBlocks are 16x16 by default: give --block, or --fit.");
     return false;
 }
 
@@ -100,7 +102,7 @@ static bool follow_plan(Plan *plan, Error *error)
 {
     Request *request = &plan->request;
     Scene *scene = plan->scene;
-    Launch *launch = &scene->launch;
+    Launch *launch = &scene->record->launch;
     bool own = request->kernel_path || request->lesson;
     if (!load_image(plan, error) || !(own ? load_kernel : choose_builtin)(plan, error) ||
         !declare_buffers(plan, error) || (own && !(guess_binding(plan, error) && split_arguments(plan, error))))
@@ -120,10 +122,11 @@ static bool follow_plan(Plan *plan, Error *error)
 
 bool scene_build(SceneCache *cache, const Request *request, const atomic_bool *cancel, Scene *scene, Error *error)
 {
-    *scene = (Scene){.output = BUFFER_OUT, .fit = request->fit};
+    *scene = (Scene){.fit = request->fit};
     if (request->fit.stage == FIT_WANTED && !fit_settle(cache, request, cancel, &scene->fit, error)) return false;
-    Plan *plan = calloc(1, sizeof *plan);
-    if (!plan) return FAIL_NO_MEMORY(error);
+    scene->record = record_create();
+    scene->record->output = BUFFER_OUT;
+    Plan *plan = g_new0(Plan, 1);
     plan->cache = cache, plan->cancel = cancel, plan->scene = scene, plan->request = *request;
     plan->request.fit = scene->fit;
     plan->size_overridden = request->width;
@@ -131,9 +134,9 @@ bool scene_build(SceneCache *cache, const Request *request, const atomic_bool *c
     bool built = follow_plan(plan, error);
     cache_end_build(cache, built);
     if (!built && scene->has_main)
-        text_append(error->text, sizeof error->text,
-                    "\nThis file has a main(): `gridlens run` runs it and traces the launches that it really makes.");
+        error_append(error,
+                     "\nThis file has a main(): `gridlens run` runs it and traces the launches that it really makes.");
     if (!built) scene_release(scene);
-    free(plan);
+    g_free(plan);
     return built;
 }

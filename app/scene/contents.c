@@ -5,9 +5,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "app/cli/directives.h"
+#include "app/options/directives.h"
+#include "app/options/spelling.h"
 #include "app/scene/plan.h"
-#include "app/scene/spelling.h"
 #include "cuda/base/text.h"
 #include "cuda/launch/element.h"
 
@@ -59,16 +59,16 @@ static void repeat_pattern(const Pattern *pattern, const Shape *shape, uint8_t *
     size_t size = element_size(shape->type), length = shape_line_bytes(shape) / size;
     uint64_t row = (uint64_t)shape->width * shape->channels, lines = shape_lines(shape);
     uint64_t along = shape->layout == LAYOUT_ROWS ? 1 : shape->layout == LAYOUT_COLS ? row : shape->channels;
-    size_t step = along % pattern->count, period = LESSER(length, pattern->count);
+    size_t step = along % pattern->count, period = MIN(length, pattern->count);
 #pragma omp parallel for if (shape_bytes(shape) > 1 << 22)
     for (uint64_t line = 0; line < lines; line++) {
         Position first = shape_position_in_line(shape, (uint32_t)line, 0);
         size_t index = (first.y * row + (uint64_t)first.x * shape->channels + first.channel) % pattern->count;
-        uint8_t *start = bytes + line * shape->pitch;
+        uint8_t *start = bytes + line * shape_pitch(shape);
         for (size_t i = 0; i < period; i++, index = (index + step) % pattern->count)
             memcpy(start + i * size, pattern->bytes + index * size, size);
         for (size_t done = period; done < length; done *= 2)
-            memcpy(start + done * size, start, LESSER(done, length - done) * size);
+            memcpy(start + done * size, start, MIN(done, length - done) * size);
     }
 }
 
@@ -98,7 +98,8 @@ static Blob *make_sample(const Shape *shape, Error *error)
 // From `image`, or if that is NULL from `fill`. The blob is the caller's to release.
 static Blob *contents_from(Plan *plan, const Image *image, const char *fill, const Shape *shape, Error *error)
 {
-    const uint64_t facts[] = {shape->type, shape->layout, shape->width, shape->height, shape->channels, shape->pitch};
+    const uint64_t facts[] = {shape->type,   shape->layout,   shape->width,
+                              shape->height, shape->channels, shape_pitch(shape)};
     CacheKey key = image ? key_with_number(0, image->pixels->id) : key_with_text(0, fill);
     for (size_t i = 0; i < COUNT_OF(facts); i++) key = key_with_number(key, facts[i]);
     Blob *blob = cache_find(plan->cache, CACHED_CONTENTS, key);
@@ -124,7 +125,7 @@ static Blob *fill_contents(Plan *plan, const char *fill, const Shape *shape, Err
 
 static bool fill_buffer(Plan *plan, uint32_t index, Error *error)
 {
-    Buffer *buffer = &plan->scene->launch.buffers[index];
+    Buffer *buffer = &plan->scene->record->launch.buffers[index];
     const char *fill = plan->specs[index].fill;
     if (!*fill) fill = index == BUFFER_IN ? "image" : "zero";
     if (strcasecmp(fill, "zero") == 0) return true;
@@ -134,7 +135,7 @@ static bool fill_buffer(Plan *plan, uint32_t index, Error *error)
 
 static bool load_expected(Plan *plan, Error *error)
 {
-    Buffer *out = &plan->scene->launch.buffers[BUFFER_OUT];
+    Buffer *out = &plan->scene->record->launch.buffers[BUFFER_OUT];
     Path path = plan_path(plan, plan->request.expect_path, plan->request.expect_path);
     const Image *image = cache_image(plan->cache, path.text, error);
     if (!image) return false;
@@ -149,7 +150,10 @@ static bool load_expected(Plan *plan, Error *error)
         return FAIL(error, "%s is %ux%u %s, and out is %ux%u %s: they must be the same size", path.text, shape->width,
                     shape->height, format_name(shape).text, out->shape.width, out->shape.height,
                     format_name(&out->shape).text);
-    out->expected = contents_from(plan, image, "", &out->shape, error);
+    // An array's numbers are compared as they are. A picture has only levels, which mean what they would in `out`.
+    out->expected_type = image->is_array ? shape->type : out->shape.type;
+    Shape reference = shape_retyped(&out->shape, out->expected_type);
+    out->expected = contents_from(plan, image, "", &reference, error);
     return out->expected;
 }
 
@@ -178,23 +182,23 @@ static bool shape_for_variable(Plan *plan, const char *fill, uint64_t room, Shap
         shape->width = image->shape.width, shape->height = image->shape.height, shape->channels = image->shape.channels;
     } else {
         if (!expression_split_vector(fill, &list, error)) return false;
-        shape->width = (uint32_t)(list.count > 1 ? list.count : LESSER(GREATER(room, 1), LIMIT_SIDE));
+        shape->width = (uint32_t)(list.count > 1 ? list.count : MIN(MAX(room, 1), LIMIT_SIDE));
     }
-    shape->pitch = shape_line_bytes(shape);
+    shape_lay_out(shape, 0);
     return shape_elements(shape) <= room || FAIL(error, "that is %s values, and there is room for %s",
                                                  grouped(shape_elements(shape)).text, grouped(room).text);
 }
 
 static bool fill_variable(Plan *plan, const char *option, Error *error)
 {
-    Launch *launch = &plan->scene->launch;
+    Launch *launch = &plan->scene->record->launch;
     Constant constant = plan_constant(plan, option);
     uint32_t index;
     if (!find_variable(launch->kernel, constant.name, &index, error)) return false;
     const Variable *variable = &launch->kernel->variables[index];
     if (!*constant.type && !variable->typed)
         return FAIL(error, "its type cannot be told. Give one, as in %s=f32:%.80s", constant.name, constant.fill);
-    Shape shape = {.type = variable->element_type, .height = 1, .channels = 1};
+    Shape shape = {.type = variable->element_type, .height = 1, .depth = 1, .channels = 1};
     uint32_t ignored;
     if (*constant.type && !parse_format(constant.type, &shape.type, &ignored, error)) return false;
     if (!shape_for_variable(plan, constant.fill, variable->size / element_size(shape.type), &shape, error))
@@ -225,8 +229,8 @@ static bool buffers_fit_memory(const Launch *launch, Error *error)
 {
     double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE), bytes = 0;
     struct rlimit cap;
-    if (getrlimit(RLIMIT_AS, &cap) == 0) memory = LESSER(memory, (double)cap.rlim_cur);
-    if (getrlimit(RLIMIT_DATA, &cap) == 0) memory = LESSER(memory, (double)cap.rlim_cur);
+    if (getrlimit(RLIMIT_AS, &cap) == 0) memory = MIN(memory, (double)cap.rlim_cur);
+    if (getrlimit(RLIMIT_DATA, &cap) == 0) memory = MIN(memory, (double)cap.rlim_cur);
     for (uint32_t i = 0; i < launch->buffer_count; i++) bytes += (double)shape_bytes(&launch->buffers[i].shape);
     return bytes <= memory || FAIL(error,
                                    "the buffers would take %.1f GiB, and the memory here has a limit of "
@@ -238,13 +242,13 @@ bool make_contents(Plan *plan, Error *error)
 {
     _Static_assert(LIMIT_REPEATS <= LAUNCH_MAX_VARIABLES, "a launch has room for every --constant");
     const Words *constants = &plan->request.constants;
-    if (!buffers_fit_memory(&plan->scene->launch, error)) return false;
+    if (!buffers_fit_memory(&plan->scene->record->launch, error)) return false;
     for (size_t i = 0; i < constants->count; i++)
         if (!fill_variable(plan, constants->items[i], error))
             return FAIL(error, "--constant '%.200s': %s", constants->items[i], error->text);
     if (plan->request.fit.stage == FIT_TRIAL) plan->request.expect_path = NULL;
     if (plan->request.expect_path && !load_expected(plan, error)) return FAIL(error, "--expect: %s", error->text);
-    for (uint32_t i = 0; i < plan->scene->launch.buffer_count; i++)
+    for (uint32_t i = 0; i < plan->scene->record->launch.buffer_count; i++)
         if (!fill_buffer(plan, i, error)) return false;
     return true;
 }

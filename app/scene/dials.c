@@ -3,11 +3,12 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "app/scene/habits.h"
 #include "app/scene/plan.h"
+#include "cuda/base/span.h"
 #include "cuda/base/text.h"
-#include "cuda/launch/names.h"
-#include "cuda/ptx/span.h"
+#include "cuda/infer/names.h"
+#include "cuda/infer/source_size.h"
+#include "cuda/ir/kernel_info.h"
 
 // A trial's sides are multiples of the usual blocks, so that a missing guard does not sway the choice.
 enum { TRIAL_WIDTH = 192, TRIAL_HEIGHT = 128, MOST_TRIAL_PIXELS = 1 << 20, SQUARE_SIDE = 256, LINEAR_BLOCK = 256 };
@@ -16,7 +17,7 @@ size_t plan_dial(Plan *plan, Dial dial, size_t count)
 {
     Fit *fit = &plan->scene->fit;
     fit->counts[dial] = (uint8_t)count;
-    return LESSER(fit->settings[dial], count - 1);
+    return MIN(fit->settings[dial], count - 1);
 }
 
 static void fit_size(Plan *plan, bool guessed_arguments)
@@ -24,8 +25,8 @@ static void fit_size(Plan *plan, bool guessed_arguments)
     Request *request = &plan->request;
     const Scene *scene = plan->scene;
     const Traits *traits = &plan->traits;
-    if (!request->width && traits->has_fixed_size && scene->source)
-        source_size(scene->source, traits->is_linear, &request->width, &request->height);
+    if (!request->width && traits->has_fixed_size && scene->record->source)
+        source_size(scene->record->source, traits->is_linear, &request->width, &request->height);
     bool tied = request->width && (traits->has_fixed_size || !guessed_arguments); // --args may spell the size out
     bool square = traits->is_square || traits->has_fixed_size;
     if (!request->width && square && plan->base.width != plan->base.height)
@@ -48,7 +49,8 @@ static void fit_output(Plan *plan)
     BufferSpec *spec = &plan->specs[BUFFER_OUT];
     const Parameter *pointer = plan_pointer_to(plan, BUFFER_OUT);
     for (size_t i = 0; pointer && !*spec->size && i < COUNT_OF(kinds); i++) {
-        if (!name_has(pointer->name, kinds[i].words) && !name_has(plan->scene->launch.kernel->name, kinds[i].words))
+        if (!name_has(pointer->name, kinds[i].words) &&
+            !name_has(plan->scene->record->launch.kernel->name, kinds[i].words))
             continue;
         size_t count = 0;
         while (count < COUNT_OF(kinds[i].sizes) && kinds[i].sizes[count]) count++;
@@ -62,7 +64,7 @@ static void fit_output(Plan *plan)
 // `tile` is what the kernel multiplies blockIdx by, where that is a constant.
 static Dim3 fit_block(Plan *plan, Dim3 tile)
 {
-    const Kernel *kernel = plan->scene->launch.kernel;
+    const Kernel *kernel = plan->scene->record->launch.kernel;
     const uint32_t *required = kernel->required_block, most = kernel->max_threads ? kernel->max_threads : 1024;
     if (required[0]) return (Dim3){required[0], required[1], required[2]};
     if (!kernel_reads(kernel, SPECIAL_TID_X) && !kernel_reads(kernel, SPECIAL_TID_Y)) return (Dim3){1, 1, 1};
@@ -97,7 +99,7 @@ static void fit_grid(Plan *plan, Dim3 tile)
     static const char *const flat[][2] = {{"in.w*in.h*in.c"}, {"in.w*in.h"}, {"h"}, {"w"}, {"h*bx"}};
     // Over out or in; with x down the rows; with x across the channels too, for a kernel that is told them.
     static const char *const planar[][2] = {{"out.w", "out.h"}, {"in.w", "in.h"}, {"h", "w"}, {"w*c", "h"}};
-    const Kernel *kernel = plan->scene->launch.kernel;
+    const Kernel *kernel = plan->scene->record->launch.kernel;
     bool linear = plan->traits.is_linear, own_in = *plan->specs[BUFFER_IN].size || plan->specs[BUFFER_IN].channels;
     size_t count = linear ? COUNT_OF(flat) : COUNT_OF(planar) - !plan->traits.follows_image;
     if (linear && strstr(plan->specs[BUFFER_OUT].size, ",1"))
@@ -124,7 +126,7 @@ static void fit_grid(Plan *plan, Dim3 tile)
 void fit_launch(Plan *plan)
 {
     Request *request = &plan->request;
-    const Kernel *kernel = plan->scene->launch.kernel;
+    const Kernel *kernel = plan->scene->record->launch.kernel;
     Dim3 tile = {block_step(kernel, SPECIAL_CTAID_X), block_step(kernel, SPECIAL_CTAID_Y), 1};
     fit_size(plan, request->arguments == plan->guessed_arguments);
     fit_output(plan);
@@ -132,7 +134,7 @@ void fit_launch(Plan *plan)
     if (!request->grid) fit_grid(plan, tile);
     if (!request->shared && kernel_has_dynamic_shared(kernel)) {
         snprintf(plan->guessed_shared, sizeof plan->guessed_shared, "%u",
-                 (LIMIT_SHARED_BYTES - LESSER(kernel->shared_bytes, LIMIT_SHARED_BYTES)) / 16 * 16);
+                 (LIMIT_SHARED_BYTES - MIN(kernel->shared_bytes, LIMIT_SHARED_BYTES)) / 16 * 16);
         request->shared = plan->guessed_shared;
         plan_assume(plan, "there is all the dynamic shared memory that CUDA allows: --shared BYTES checks your amount");
     }

@@ -17,8 +17,10 @@ enum { TRIAL_STEPS = 1 << 30, FIT_ROUNDS = 3, RESTART_WORK = 1 << 26 };
 #define POOR_MISFIT 0.26 // more than an alpha channel that is left alone
 
 // The shares of `out` that are not written once, plus the shares of threads that leave their memory.
-static double misfit(const Launch *launch, const Trace *trace)
+static double misfit(const Record *record)
 {
+    const Launch *launch = &record->launch;
+    const Trace *trace = &record->trace;
     if (!trace_is_complete(trace)) return INFINITY;
     const Tally *tally = &trace->tally;
     const Region *marked = trace->buffers[BUFFER_OUT].marked;
@@ -30,9 +32,10 @@ static double misfit(const Launch *launch, const Trace *trace)
            (double)threads / (double)launch_threads(launch);
 }
 
-static double price_of_dials(const Scene *scene, const Trace *trace)
+static double price_of_dials(const Scene *scene)
 {
-    const Launch *launch = &scene->launch;
+    const Trace *trace = &scene->record->trace;
+    const Launch *launch = &scene->record->launch;
     double sum = PRICE_OF_IDLE_BLOCKS * (1 - (double)trace->tally.storing_blocks / (double)dim3_volume(launch->grid));
     for (Dial dial = 0; dial < DIAL_COUNT; dial++)
         if (scene->fit.settings[dial])
@@ -57,17 +60,18 @@ static Trial try_dials(Search *search, Fit fit)
 {
     Trial trial = {fit, INFINITY, INFINITY};
     Scene scene;
-    Trace trace = {0};
-    Error refusal;
+    g_auto(Error) refusal = {0};
     search->request.fit = fit;
     if (!scene_build(search->cache, &search->request, search->cancel, &scene, &refusal)) return trial;
     trial.fit = scene.fit;
-    scene.launch.step_limit = divide_up(TRIAL_STEPS, launch_threads(&scene.launch));
-    if (tracer_run(search->tracer, &scene.launch, &(TraceOptions){.cancel = search->cancel}, &trace, &refusal))
-        trial.misfit = misfit(&scene.launch, &trace), trial.price = trial.misfit + price_of_dials(&scene, &trace);
-    search->work +=
-        launch_threads(&scene.launch) + WARP_SIZE * (trace.tally.loads.requests + trace.tally.stores.requests);
-    trace_release(&trace);
+    Record *record = scene.record;
+    record->launch.step_limit = divide_up(TRIAL_STEPS, launch_threads(&record->launch));
+    if (analyse_trace(record, search->tracer, &(TraceOptions){.cancel = search->cancel}, &refusal)) {
+        trial.misfit = misfit(record);
+        trial.price = trial.misfit + price_of_dials(&scene);
+    }
+    const Tally *tally = &record->trace.tally;
+    search->work += launch_threads(&record->launch) + WARP_SIZE * (tally->loads.requests + tally->stores.requests);
     scene_release(&scene);
     return trial;
 }
@@ -114,24 +118,21 @@ bool fit_settle(SceneCache *cache, const Request *request, const atomic_bool *ca
     return true;
 }
 
-void fit_advise(SceneCache *cache, Tracer *tracer, const Request *request, const Scene *scene, const Trace *trace,
-                uint32_t allowed, FitAdvice *advice)
+void fit_advise(SceneCache *cache, Tracer *tracer, const Request *request, const Scene *scene, uint32_t allowed,
+                FitAdvice *advice)
 {
     *advice = (FitAdvice){0};
     if (!scene->partly_assumed || scene->fit.stage != FIT_OFF) return;
     Request fitting = *request;
     fitting.fit.stage = FIT_WANTED;
     Scene fitted;
-    Trace traced = {0};
-    Diagnosis diagnosis;
-    Error refusal;
+    g_auto(Error) refusal = {0};
     if (scene_build(cache, &fitting, NULL, &fitted, &refusal) && strcmp(fitted.options, scene->options) != 0 &&
-        tracer_run(tracer, &fitted.launch, &(TraceOptions){0}, &traced, &refusal) &&
-        diagnose(&fitted.launch, &traced, &(DiagnosisOptions){.allowed = allowed}, &diagnosis, &refusal)) {
-        if (diagnosis_has_error(&diagnosis)) memcpy(advice->error, diagnosis.findings[0].fact, sizeof advice->error);
-        if (!*advice->error || misfit(&fitted.launch, &traced) < misfit(&scene->launch, trace) / 2)
+        analyse(fitted.record, tracer, &(DiagnosisOptions){.allowed = allowed}, &refusal)) {
+        const Diagnosis *diagnosis = &fitted.record->diagnosis;
+        if (diagnosis_has_error(diagnosis)) memcpy(advice->error, diagnosis->findings[0].fact, sizeof advice->error);
+        if (!*advice->error || misfit(fitted.record) < misfit(scene->record) / 2)
             memcpy(advice->options, fitted.options, sizeof advice->options);
     }
-    trace_release(&traced);
     scene_release(&fitted);
 }

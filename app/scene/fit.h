@@ -3,7 +3,7 @@
 #pragma once
 
 #include "app/scene/scene.h"
-#include "cuda/trace/tracer.h"
+#include "cuda/checks/tracer.h"
 
 // Sets the dials by tracing small launches on the CPU, so that every machine finds the same ones.
 bool fit_settle(SceneCache *cache, const Request *request, const atomic_bool *cancel, Fit *fit, Error *error);
@@ -14,5 +14,5 @@ typedef struct {
 } FitAdvice;
 
 // Replaces the tracer's last run. `scene` is `request`'s, and `allowed` is as for diagnose().
-void fit_advise(SceneCache *cache, Tracer *tracer, const Request *request, const Scene *scene, const Trace *trace,
-                uint32_t allowed, FitAdvice *advice);
+void fit_advise(SceneCache *cache, Tracer *tracer, const Request *request, const Scene *scene, uint32_t allowed,
+                FitAdvice *advice);

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/cli/directives.h"
+#include "app/options/directives.h"
+#include "app/options/spelling.h"
 #include "app/scene/lesson.h"
 #include "app/scene/plan.h"
-#include "app/scene/spelling.h"
-#include "cuda/ptx/source.h"
+#include "cuda/compile/source.h"
 
 Path path_beside(const char *file, const char *name)
 {
@@ -66,7 +66,7 @@ static const CachedModule *find_module(Plan *plan, Blob *source, Error *error)
 static const Lesson *find_lesson(const char *name, Error *error)
 {
     const char *names[64];
-    size_t count = LESSER(lesson_count(), COUNT_OF(names)), index;
+    size_t count = MIN(lesson_count(), COUNT_OF(names)), index;
     for (size_t i = 0; i < count; i++) names[i] = lesson_at(i)->name;
     return parse_name(name, "lesson", NAMES(names, count), &index, error) ? lesson_at(index) : NULL;
 }
@@ -87,9 +87,9 @@ static Blob *find_source(Plan *plan, Error *error)
 static Kernel *pick_kernel(const Module *module, const char *entry, Error *error)
 {
     Kernel *kernel = module_kernel(module, entry, error);
-    if (kernel || !entry || !strstr(error->text, "no kernel named")) return kernel;
+    if (kernel || !entry || error->code != ERROR_NO_SUCH_KERNEL) return kernel;
     const char *names[256];
-    size_t count = LESSER(module_entry_count(module), COUNT_OF(names));
+    size_t count = MIN(module_entry_count(module), COUNT_OF(names));
     for (size_t i = 0; i < count; i++) names[i] = module_entry_name(module, i);
     const char *nearest = nearest_name(entry, NAMES(names, count));
     if (nearest) error_set(error, "%s\nDid you mean --entry %s?", error->text, nearest);
@@ -101,7 +101,7 @@ static Blob *source_of(Plan *plan, const Kernel *kernel, Blob *given)
 {
     const char *path = plan->request.kernel_path;
     if (!path || !path_is_ptx(path) || strcmp(kernel->files[0], path) == 0) return given;
-    Error ignored;
+    g_auto(Error) ignored = {0};
     return path_is_kernel(kernel->files[0]) ? cache_text(plan->cache, kernel->files[0], &ignored) : NULL;
 }
 
@@ -148,8 +148,8 @@ bool load_kernel(Plan *plan, Error *error)
 
     plan->entry_count = module_entry_count(module->module);
     if (module_note(module->module)) plan_assume(plan, "%s", module_note(module->module));
-    scene->launch.kernel = kernel_retain(cached->kernel);
-    scene->source = blob_retain(source_of(plan, cached->kernel, source));
+    scene->record->launch.kernel = kernel_retain(cached->kernel);
+    scene->record->source = blob_retain(source_of(plan, cached->kernel, source));
     scene->has_main = cached->has_main;
     snprintf(scene->own_launch, sizeof scene->own_launch, "%s", cached->own_launch);
     return true;

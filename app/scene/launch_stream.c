@@ -17,7 +17,7 @@ bool socket_send(int socket, const void *bytes, size_t size, Error *error)
     for (size_t done = 0; done < size;) {
         ssize_t sent = send(socket, (const char *)bytes + done, size - done, MSG_NOSIGNAL);
         if (sent < 0 && errno != EINTR) return FAIL(error, "the other process does not listen: %s", strerror(errno));
-        done += (size_t)GREATER(sent, 0);
+        done += (size_t)MAX(sent, 0);
     }
     return true;
 }
@@ -27,7 +27,7 @@ bool socket_receive(int socket, void *bytes, size_t size, Error *error)
     for (size_t done = 0; done < size;) {
         ssize_t got = recv(socket, (char *)bytes + done, size - done, 0);
         if (got == 0 || (got < 0 && errno != EINTR)) return FAIL(error, "the other process ended without an answer");
-        done += (size_t)GREATER(got, 0);
+        done += (size_t)MAX(got, 0);
     }
     return true;
 }

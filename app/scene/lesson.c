@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "cuda/base/embedded.h"
+#include "cuda/base/span.h"
 #include "cuda/base/text.h"
-#include "cuda/ptx/span.h"
 
 enum { MAX_LESSONS = 32 };
 

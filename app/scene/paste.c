@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "app/options/spelling.h"
 #include "app/scene/lesson.h"
 #include "app/scene/plan.h"
-#include "app/scene/spelling.h"
 #include "cuda/base/text.h"
 #include "cuda/launch/element.h"
 
@@ -86,7 +86,7 @@ static bool said_by_file(const Plan *plan, const char *name)
 static void add_buffer(const Plan *plan, uint32_t index)
 {
     const BufferSpec *spec = &plan->specs[index];
-    const Shape *shape = &plan->scene->launch.buffers[index].shape;
+    const Shape *shape = &plan->scene->record->launch.buffers[index].shape;
     char parts[sizeof *spec + 64] = "";
     bool own_format = shape->type != plan->base.type || shape->channels != plan->base.channels;
     if (own_format || (spec->channels && (said_by_file(plan, spec->name) || fill_names_file(spec->fill))))
@@ -110,7 +110,7 @@ static void add_data(const Plan *plan)
     add(scene, "--format", "%s", format_name(base).text);
     if (base->layout || request->has_layout) add(scene, "--layout", "%s", layout_names[base->layout]);
     if (request->pitch) add(scene, "--pitch", "%s", spell_pitch(request->pitch).text);
-    for (uint32_t i = 0; i < scene->launch.buffer_count; i++) add_buffer(plan, i);
+    for (uint32_t i = 0; i < scene->record->launch.buffer_count; i++) add_buffer(plan, i);
     for (size_t i = 0; i < request->constants.count; i++) {
         Constant constant = plan_constant(plan, request->constants.items[i]);
         add(scene, "--constant", "%s=%s%s%s", constant.name, constant.type, *constant.type ? ":" : "", constant.fill);
@@ -125,7 +125,7 @@ void write_paste(Plan *plan)
 {
     Scene *scene = plan->scene;
     const Request *request = &plan->request;
-    Dim3 block = scene->launch.block;
+    Dim3 block = scene->record->launch.block;
     add_path(scene, request->image_path);
     add_path(scene, request->kernel_path);
     add_kernel(plan);

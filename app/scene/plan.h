@@ -3,8 +3,8 @@
 
 #include <limits.h>
 
-#include "app/cli/options.h"
-#include "app/scene/buffer_spec.h"
+#include "app/options/buffer_spec.h"
+#include "app/options/options.h"
 #include "app/scene/cache.h"
 
 enum { BUFFER_IN, BUFFER_OUT };
@@ -93,7 +93,7 @@ typedef struct {
 Constant plan_constant(const Plan *plan, const char *option);
 
 // "blur(const float* in, int width)"
-void append_signature(char *text, size_t capacity, const Kernel *kernel);
+void append_signature(Error *error, const Kernel *kernel);
 
 // Adds a line to the scene's assumptions.
 void plan_assume(Plan *plan, const char *format, ...) __attribute__((format(printf, 2, 3)));

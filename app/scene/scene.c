@@ -1,25 +1,23 @@
 #include "app/scene/scene.h"
 
-#include "app/scene/spelling.h"
+#include "app/options/spelling.h"
 
 void scene_copy(Scene *copy, const Scene *original)
 {
     *copy = *original;
-    launch_copy(&copy->launch, &original->launch);
-    blob_retain(copy->source);
+    record_retain(copy->record);
 }
 
 void scene_release(Scene *scene)
 {
-    launch_release(&scene->launch);
-    blob_release(scene->source);
+    record_release(scene->record);
     *scene = (Scene){0};
 }
 
 const char *scene_source(const Scene *scene, uint32_t file)
 {
-    if (scene->builtin) return builtin_source(scene->launch.kernel->files[file]);
-    return file == 0 && scene->source ? (const char *)scene->source->data : NULL;
+    if (scene->builtin) return builtin_source(scene->record->launch.kernel->files[file]);
+    return file == 0 && scene->record->source ? (const char *)scene->record->source->data : NULL;
 }
 
 uint32_t find_buffer(const Launch *launch, const char *name, Error *error)

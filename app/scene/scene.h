@@ -1,31 +1,27 @@
-// A request worked out: the launch, and what a person should be told about it.
+// A request worked out: the record of a launch, and how to ask for the same again.
 #pragma once
 
-#include "app/scene/request.h"
-#include "cuda/diagnose/diagnosis.h"
+#include "app/options/request.h"
+#include "cuda/analyse/analyse.h"
 
 typedef struct Lesson Lesson;
 
 typedef struct {
-    Launch launch;
-    uint32_t output;        // the buffer to show first: `out`
+    Record *record;
     const Builtin *builtin; // or NULL
     const Lesson *lesson;   // or NULL
-    Blob *source;           // the text of the kernel's files[0]; may be NULL
     char files[2048];       // the picture's and the kernel's paths, quoted for a shell; or ""
     char options[8192];     // all the rest of the launch, likewise: the two are ready to paste after a command
     char assumptions[2048]; // what was guessed and which option settles it, a line each; or ""
     char own_launch[432];   // the file's own <<<...>>> line, or ""
     bool has_main, assumed_channels;
-    bool partly_assumed;      // its arguments, channels or shared memory were left to defaults
-    bool ill_suited;          // the kernel plainly wants another size or other threads than the defaults
-    Fit fit;                  // as settled: put it in a request to vary this launch, and not to fit anew
-    BuiltinChoice choice;     // built-ins only
-    const Diagnosis *verdict; // a whole program's launch is diagnosed as the program runs; else NULL
+    bool partly_assumed;  // its arguments, channels or shared memory were left to defaults
+    Fit fit;              // as settled: put it in a request to vary this launch, and not to fit anew
+    BuiltinChoice choice; // built-ins only
 } Scene;
 
-void scene_copy(Scene *copy, const Scene *original);
-void scene_release(Scene *scene); // a zeroed one is fine
+void scene_copy(Scene *copy, const Scene *original); // the two share the record
+void scene_release(Scene *scene);                    // a zeroed one is fine
 
 // Keeps the last picture, module and fills, so that a new block shape costs next to nothing. It notices changed files.
 // One thread at a time, but any may call scene_cache_is_stale().
@@ -45,17 +41,3 @@ uint32_t find_buffer(const Launch *launch, const char *name, Error *error);
 
 // The text of one of the kernel's files, or NULL.
 const char *scene_source(const Scene *scene, uint32_t file);
-
-// diagnose(), plus what only the scene knows: assumptions that a finding may rest on, and the built-ins' switches.
-bool scene_diagnose(const Scene *scene, const Trace *trace, const DiagnosisOptions *options, Diagnosis *diagnosis,
-                    Error *error);
-
-// The launches that a whole program made, in order, as far as they were kept.
-typedef struct {
-    const Scene *scenes;
-    const uint64_t *numbers; // each one's place among all of the program's launches, from 1
-    size_t count, first_shown;
-    uint64_t launches;
-    const Finding *host_findings;
-    size_t host_finding_count;
-} Reel;

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/scene/habits.h"
-#include "app/scene/timekeeper.h"
+#include "app/scene/timing_process.h"
 #include "cuda/gpu/timing.h"
+#include "cuda/ir/kernel_info.h"
 
 static const Dim3 flat_blocks[] = {{32, 1, 1}, {64, 1, 1}, {128, 1, 1}, {256, 1, 1}, {512, 1, 1}, {1024, 1, 1}};
 static const Dim3 tile_blocks[] = {{8, 4, 1},   {8, 8, 1},   {8, 32, 1},  {16, 8, 1},  {16, 16, 1},
@@ -19,12 +19,12 @@ typedef struct {
     Tracer *tracer;
     const SweepOptions *options;
     Stopwatch *stopwatch; // NULL on the CPU back end
-    Timekeeper keeper;
+    TimingProcess keeper;
 } Sweeper;
 
 static void add_shapes(Sweep *sweep, const Scene *own, Mapping mapping, bool flat)
 {
-    const Dim3 *blocks = flat ? flat_blocks : tile_blocks, current = own->launch.block;
+    const Dim3 *blocks = flat ? flat_blocks : tile_blocks, current = own->record->launch.block;
     for (size_t i = 0; i < (flat ? COUNT_OF(flat_blocks) : COUNT_OF(tile_blocks)); i++) {
         Dim3 block = {blocks[i].x, blocks[i].y, own->builtin ? 1 : current.z};
         if (mapping != own->choice.mapping || memcmp(&block, &current, sizeof block) != 0)
@@ -35,8 +35,8 @@ static void add_shapes(Sweep *sweep, const Scene *own, Mapping mapping, bool fla
 static void list_shapes(Sweep *sweep, const Scene *own)
 {
     *sweep = (Sweep){.row_count = 1, .has_mappings = own->builtin};
-    sweep->rows[0] = (SweepRow){.block = own->launch.block, .mapping = own->choice.mapping, .current = true};
-    if (!own->builtin) add_shapes(sweep, own, 0, !kernel_reads(own->launch.kernel, SPECIAL_TID_Y));
+    sweep->rows[0] = (SweepRow){.block = own->record->launch.block, .mapping = own->choice.mapping, .current = true};
+    if (!own->builtin) add_shapes(sweep, own, 0, !kernel_reads(own->record->launch.kernel, SPECIAL_TID_Y));
     for (Mapping mapping = 0; own->builtin && mapping < MAPPING_COUNT; mapping++)
         add_shapes(sweep, own, mapping, mapping > MAPPING_YX);
 }
@@ -50,7 +50,7 @@ static uint64_t bytes_moved(const Launch *launch, const Trace *trace)
         written += trace->buffers[i].written.count * element_size(shape->type);
         if (trace->tally.touched[ACCESS_LOAD] >> i & 1) readable += shape_elements(shape) * element_size(shape->type);
     }
-    return written + LESSER(readable, trace->tally.loads.ideal_sectors * SECTOR_BYTES);
+    return written + MIN(readable, trace->tally.loads.ideal_sectors * SECTOR_BYTES);
 }
 
 // --allow makes a finding a note, but these would still crash or hang a GPU.
@@ -67,12 +67,12 @@ static void judge(SweepRow *row, const Diagnosis *diagnosis)
 // Tracing is slower than running bare, so its time bounds the wait; the rest is for CUDA to start and compile.
 static void time_row(Sweeper *sweeper, const Scene *scene, const Trace *trace, SweepRow *row)
 {
-    Error error;
+    g_auto(Error) error = {0};
     double patience = 30 + 4 * TIMING_REPEATS * trace->seconds;
-    bool timed = scene->builtin
-                     ? stopwatch_time_launch(sweeper->stopwatch, &scene->launch, TIMING_REPEATS, &row->seconds, &error)
-                     : timekeeper_time(&sweeper->keeper, &scene->launch, patience, sweeper->options->cancel,
-                                       &row->seconds, &error);
+    bool timed = scene->builtin ? stopwatch_time_launch(sweeper->stopwatch, &scene->record->launch, TIMING_REPEATS,
+                                                        &row->seconds, &error)
+                                : timing_process_time(&sweeper->keeper, &scene->record->launch, patience,
+                                                      sweeper->options->cancel, &row->seconds, &error);
     if (timed) return;
     row->seconds = 0;
     snprintf(row->remark, sizeof row->remark, "not timed: %.*s", (int)strcspn(error.text, "\n"), error.text);
@@ -81,22 +81,19 @@ static void time_row(Sweeper *sweeper, const Scene *scene, const Trace *trace, S
 static bool measure(Sweeper *sweeper, const Scene *scene, SweepRow *row, Error *error)
 {
     const SweepOptions *options = sweeper->options;
-    const Launch *launch = &scene->launch;
-    Trace trace = {0};
-    Diagnosis diagnosis;
-    bool traced = tracer_run(sweeper->tracer, launch, &(TraceOptions){.cancel = options->cancel}, &trace, error) &&
-                  diagnose(launch, &trace, &(DiagnosisOptions){.allowed = options->allowed, .cancel = options->cancel},
-                           &diagnosis, error);
-    if (traced) {
-        row->grid = launch->grid, row->threads = launch_threads(launch);
-        row->idle_threads = row->threads - trace.tally.storing_threads;
-        row->loads = trace.tally.loads, row->stores = trace.tally.stores;
-        row->bytes = bytes_moved(launch, &trace);
-        judge(row, &diagnosis);
-        if (sweeper->stopwatch && !row->faulty) time_row(sweeper, scene, &trace, row);
-    }
-    trace_release(&trace);
-    return traced;
+    const Launch *launch = &scene->record->launch;
+    const Trace *trace = &scene->record->trace;
+    if (!analyse(scene->record, sweeper->tracer, &(DiagnosisOptions){options->allowed, options->cancel}, error))
+        return false;
+    row->grid = launch->grid;
+    row->threads = launch_threads(launch);
+    row->idle_threads = row->threads - trace->tally.storing_threads;
+    row->loads = trace->tally.loads;
+    row->stores = trace->tally.stores;
+    row->bytes = bytes_moved(launch, trace);
+    judge(row, &scene->record->diagnosis);
+    if (sweeper->stopwatch && !row->faulty) time_row(sweeper, scene, trace, row);
+    return true;
 }
 
 // A shape that cannot be launched, such as one past __launch_bounds__, gets no row.
@@ -124,7 +121,7 @@ static bool measure_copy(Stopwatch *stopwatch, Sweep *sweep, Error *error)
 {
     uint64_t bytes = 2;
     double seconds = 0;
-    for (size_t i = 0; i < sweep->row_count; i++) bytes = GREATER(bytes, sweep->rows[i].bytes);
+    for (size_t i = 0; i < sweep->row_count; i++) bytes = MAX(bytes, sweep->rows[i].bytes);
     if (!stopwatch_time_copy(stopwatch, bytes / 2, TIMING_REPEATS, &seconds, error)) return false;
     sweep->copy_bytes_per_second = seconds > 0 ? (double)bytes / seconds : 0;
     return true;
@@ -167,7 +164,7 @@ bool sweep_run(SceneCache *cache, Tracer *tracer, const Request *request, const 
     bool swept = (!tracer_uses_gpu(tracer) || (sweeper.stopwatch = stopwatch_create(error))) &&
                  measure_rows(&sweeper, settled, sweep, error) &&
                  (!sweeper.stopwatch || measure_copy(sweeper.stopwatch, sweep, error));
-    timekeeper_dismiss(&sweeper.keeper);
+    timing_process_dismiss(&sweeper.keeper);
     stopwatch_destroy(sweeper.stopwatch);
     if (options->progress) options->progress(options->context, total, total);
     if (swept) qsort(sweep->rows, sweep->row_count, sizeof *sweep->rows, best_first);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/scene/scene.h"
-#include "cuda/trace/tracer.h"
+#include "cuda/checks/tracer.h"
 
 enum { SWEEP_MAX_ROWS = 128 };
 

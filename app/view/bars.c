@@ -37,7 +37,7 @@ void tabs_draw(Frame *frame)
 // Those that apply, the most useful first.
 static void draw_hints(Frame *frame, Box bar)
 {
-    bool any = !frame->reel, lesson = frame->scene && frame->scene->lesson,
+    bool any = !frame->program, lesson = frame->scene && frame->scene->lesson,
          builtin = frame->scene && frame->scene->builtin;
     const struct {
         const char *key, *words;

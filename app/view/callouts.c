@@ -94,7 +94,7 @@ static Position telling_pixel(const Frame *frame, const Finding *finding)
     if (!has_region || region->count != bounds * frame->buffer->shape.channels || frame->state->camera.zoom > 0 ||
         frame_is_close(frame))
         return finding->pixel;
-    return (Position){(region->left + region->right) / 2, (region->top + region->bottom) / 2, 0};
+    return (Position){(region->left + region->right) / 2, (region->top + region->bottom) / 2, 0, 0};
 }
 
 static bool find_on_screen(const Frame *frame, Position pixel, Box *box)

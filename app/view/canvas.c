@@ -48,7 +48,7 @@ static uint32_t count_colours(const Frame *frame)
 static float outline_strength(const Frame *frame)
 {
     Dim3 block = frame->launch->block;
-    double side = LESSER(block.x, block.y) * frame->lenses.camera.zoom / frame->target.scale;
+    double side = MIN(block.x, block.y) * frame->lenses.camera.zoom / frame->target.scale;
     return frame_is_close(frame) ? 1 : (float)clamp((side - 7) / 12, 0, 1);
 }
 
@@ -60,7 +60,7 @@ float canvas_contrast(const Frame *frame)
     if (zoom >= 1) return 1;
     if (frame->view != VIEW_WARPS && frame->view != VIEW_THREADS)
         return (float)clamp((sqrt((double)dim3_volume(block)) * zoom - 1.5) / 2.5, 0, 1);
-    double period = block.x > 1 && block.y > 1 ? LESSER(block.x, block.y) : GREATER(block.x, block.y);
+    double period = block.x > 1 && block.y > 1 ? MIN(block.x, block.y) : MAX(block.x, block.y);
     if (frame->view == VIEW_WARPS && block.y > 1) period = fmin(period, TINT_COUNT * fmax(32.0 / block.x, 1));
     return (float)clamp((period * zoom - 4) / 4, 0, 1);
 }
@@ -68,7 +68,7 @@ float canvas_contrast(const Frame *frame)
 static void set_lens(const Frame *frame, const Lens *lens, GLuint program)
 {
     const Launch *launch = frame->launch;
-    sheets_bind(frame->sheets, program, &frame->trace->sheet,
+    sheets_bind(frame->sheets, program, &frame->trace->layout,
                 frame->view == VIEW_DIFFERENCE ? frame->buffer->expected : NULL);
     // From the first cell that shows, so that the floats stay small.
     Cell first = {0, 0}, end;
@@ -103,7 +103,7 @@ static void set_tiles(const Frame *frame, const Lens *lens, GLuint program)
 {
     const Shape *shape = &frame->buffer->shape;
     double scale = fmin(lens->scale_x / frame->plane.aspect, lens->scale_y);
-    uint64_t offset = frame->trace->sheet.pyramid;
+    uint64_t offset = frame->trace->layout.pyramid;
     uint32_t level = 0;
     while (ldexp(scale, (int)level + 1) < 3 * frame->target.scale && scale < 1 && pyramid_level_bytes(shape, level) > 1)
         offset += pyramid_level_bytes(shape, level++);
@@ -119,7 +119,7 @@ static void set_buffer(const Frame *frame, GLuint program)
 {
     static const float strengths[OVERLAY_STEPS] = {0.8F, 1, 0.2F, 0.5F};
     const Shape *shape = &frame->buffer->shape;
-    Strides step = shape_strides(shape);
+    Strides step = shape->strides;
     Levels levels = canvas_levels(frame);
     UNIFORM(3ui, program, "strides", (GLuint)step.x, (GLuint)step.y, (GLuint)step.channel);
     UNIFORM(3f, program, "range", (float)levels.black, (float)(1 / (levels.white - levels.black)),
@@ -157,8 +157,10 @@ static GLuint use_program(const Frame *frame, const Lens *lens, ProgramKind kind
         {"VIEW", "u", frame->view},
         {"ELEMENT", "u", shape->type},
         {"ELEMENT_BYTES", "u", element_size(shape->type)},
+        {"EXPECTED", "u", frame->buffer->expected_type},
+        {"EXPECTED_BYTES", "u", element_size(frame->buffer->expected_type)},
         {"CHANNELS", "", shape->channels},
-        {"ONE_WORD", "", shape->layout == LAYOUT_ROWS && 4 % pixel_bytes == 0 && shape->pitch % pixel_bytes == 0},
+        {"ONE_WORD", "", shape->layout == LAYOUT_ROWS && 4 % pixel_bytes == 0 && shape_pitch(shape) % pixel_bytes == 0},
         {"ONE_CHANNEL", "", frame->channel >= 0},
         {"EVEN_BLOCKS", "", __builtin_popcountll(dim3_volume(frame->launch->block)) == 1},
         {"FAR", "", fmin(lens->scale_x / frame->plane.aspect, lens->scale_y) < 1},
@@ -181,7 +183,7 @@ static bool draw_overhang(const Frame *frame, const Lens *lens, Error *error)
 {
     Cell size = frame->plane.size, reach = grid_reach(frame->launch, frame->placement);
     Box beside = box_overlap(lens->area, lens_box(lens, (Cell){size.x, 0}, reach));
-    Box below = box_overlap(lens->area, lens_box(lens, (Cell){0, size.y}, (Cell){LESSER(size.x, reach.x), reach.y}));
+    Box below = box_overlap(lens->area, lens_box(lens, (Cell){0, size.y}, (Cell){MIN(size.x, reach.x), reach.y}));
     if (frame->plane.of_memory || (box_is_empty(beside) && box_is_empty(below))) return true;
     GLuint program = use_program(frame, lens, PROGRAM_OVERHANG, error);
     if (!program) return false;

@@ -62,8 +62,8 @@ static int caret_column(const char *line)
 // A quoted line of code and its caret must stay in step, so they slide and are cut instead of wrapping.
 static void write_message_line(Page *page, const char *line, int length)
 {
-    int caret = GREATER(caret_column(line), line[length] ? caret_column(line + length + 1) : -1);
-    int columns = (int)page_columns(page), skipped = LESSER(GREATER(caret - columns * 2 / 3, 0), length);
+    int caret = MAX(caret_column(line), line[length] ? caret_column(line + length + 1) : -1);
+    int columns = (int)page_columns(page), skipped = MIN(MAX(caret - columns * 2 / 3, 0), length);
     if (caret < 0)
         page_line(page, memmem(line, (size_t)length, "error", 5) ? COLOUR_BRIGHT : COLOUR_TEXT, "%.*s", length, line);
     else
@@ -83,7 +83,7 @@ static float write_failure(const Frame *frame, Page page, float most_height)
         write_message_line(&trial, line, length);
         if (trial.y > most_height - line_height(page.size)) {
             int room = (int)(page_columns(&page) * floorf((most_height - page.y) / line_height(page.size) - 2) * 0.8F);
-            if (room > 0) page_line(&page, COLOUR_TEXT, "%.*s…", LESSER(room, length), line);
+            if (room > 0) page_line(&page, COLOUR_TEXT, "%.*s…", MIN(room, length), line);
             page_line(&page, COLOUR_DIM, "The rest is in the terminal.");
             break;
         }

@@ -90,7 +90,7 @@ static void draw_cell(const Frame *frame, Box box, float size, const Sample *sam
 
     int room = (int)((box_height(box) - 3) / roundf(size * 1.9F)), columns = (int)((box_width(box) - 3) / size),
         used = 0;
-    int owner_room = owner_exists(samples->owner) && frame->view != VIEW_RESULT ? LESSER(room, 2) : 0;
+    int owner_room = owner_exists(samples->owner) && frame->view != VIEW_RESULT ? MIN(room, 2) : 0;
     int abreast = count > 1 && owner_room + count > room && columns >= PAIR_COLUMNS ? 2 : 1,
         value_room = (count + abreast - 1) / abreast;
     if (owner_room == 2 && value_room + 1 == room) owner_room = 1; // its colour tells the block
@@ -99,7 +99,7 @@ static void draw_cell(const Frame *frame, Box box, float size, const Sample *sam
     while (owner_room-- > 0)
         if ((int)strlen(owner[owner_room].text.text) <= columns) lines[used++] = owner[owner_room];
     for (int k = 0; k < count && used + value_room <= room; k += abreast, value_room--) {
-        int width = LESSER((columns + 1) / abreast - 1, 8);
+        int width = MIN((columns + 1) / abreast - 1, 8);
         Label value = value_of(frame, &samples[k], width);
         if (abreast == 2 && k + 1 < count)
             value = format("%s %s", value.text, value_of(frame, &samples[k + 1], width).text);
@@ -114,8 +114,9 @@ static Lattice visible_lattice(const Frame *frame, Cell first, uint32_t width, u
     const Shape *shape = &frame->buffer->shape;
     if (frame->plane.of_memory) {
         uint64_t size = element_size(shape->type);
-        return (Lattice){
-            (uint64_t)first.y * shape->pitch + (uint64_t)first.x * size, {1, width, height}, {0, size, shape->pitch}};
+        return (Lattice){(uint64_t)first.y * shape_pitch(shape) + (uint64_t)first.x * size,
+                         {1, width, height},
+                         {0, size, shape_pitch(shape)}};
     }
     Lattice lattice = lattice_of_pixels(shape, (uint32_t)first.x, (uint32_t)first.y, width, height);
     if (frame->channel >= 0) lattice.first += (uint64_t)frame->channel * lattice.steps[0], lattice.counts[0] = 1;
@@ -156,7 +157,7 @@ bool cells_draw(const Frame *frame, const Lens *lens, Error *error)
     const Sample *sample = samples;
     for (Cell cell = first; cell.y < end.y; cell.y++, cell.x = first.x) {
         for (; cell.x < end.x; cell.x++, sample += lattice.counts[0]) {
-            bool padding = sample->offset % shape->pitch >= shape_line_bytes(shape);
+            bool padding = sample->offset % shape_pitch(shape) >= shape_line_bytes(shape);
             if (!padding || owner_exists(sample->owner))
                 draw_cell(frame, lens_cell_box(lens, cell), size, sample, (int)lattice.counts[0]);
         }

@@ -23,7 +23,7 @@ static double row_length(const Chart *chart, const SweepRow *row)
 static Label row_figures(const Chart *chart, const SweepRow *row)
 {
     Label counts = format("%8.1f %4.0f%%", sweep_sectors_per_request(row),
-                          100.0 * (double)row->idle_threads / (double)GREATER(row->threads, 1));
+                          100.0 * (double)row->idle_threads / (double)MAX(row->threads, 1));
     if (!chart->timed) return format("%11s %s", grouped(row->loads.sectors + row->stores.sectors).text, counts.text);
     double rate = (double)row->bytes / row->seconds;
     return format("%8.1f %6.0f %4.0f%% %s", row->seconds * 1e6, rate / 1e9,
@@ -62,13 +62,13 @@ static void draw_progress(const Frame *frame)
                format("Trying block shapes: %zu of %zu", results->swept, results->sweep_total).text);
     box.top += 1.5F * line;
     paint_box(frame->painter, box, size, COLOUR_RULE);
-    box.right = box.left + box_width(box) * (float)results->swept / (float)GREATER(results->sweep_total, 1);
+    box.right = box.left + box_width(box) * (float)results->swept / (float)MAX(results->sweep_total, 1);
     paint_box(frame->painter, box, size, COLOUR_TINT_0);
 }
 
 static uint64_t rank(const SweepRow *row)
 {
-    uint64_t sectors = LESSER(row->loads.sectors + row->stores.sectors, UINT32_MAX - 1);
+    uint64_t sectors = MIN(row->loads.sectors + row->stores.sectors, UINT32_MAX - 1);
     return (row->faulty ? UINT32_MAX : sectors) << 32 | (uint64_t)(MAPPING_COUNT - row->mapping) << 24 |
            row->block.x << 12 | row->block.y;
 }

@@ -53,14 +53,14 @@ static bool consider_patches(const Frame *frame, Search *search, Error *error)
     uint32_t width = pyramid_tiles_along(shape->width, 0), height = pyramid_tiles_along(shape->height, 0);
     uint8_t *tiles = malloc((size_t)width * height);
     if (!tiles) return FAIL_NO_MEMORY(error);
-    sheets_read(frame->sheets, frame->trace->sheet.pyramid, (size_t)width * height, tiles);
+    sheets_read(frame->sheets, frame->trace->layout.pyramid, (size_t)width * height, tiles);
     for (uint32_t y = 0; y < height; y++) {
         const uint8_t *row = tiles + (size_t)y * width, *above = y ? row - width : NULL;
         for (uint32_t x = 0; x < width; x++) {
             if (!row[x]) continue;
             unsigned earlier = x ? row[x - 1] : 0;
             if (above) earlier |= above[x] | above[x - (x > 0)] | above[x + (x + 1 < width)];
-            if (row[x] & ~earlier) consider(search, (Position){2 * x, 2 * y, 0}, true);
+            if (row[x] & ~earlier) consider(search, (Position){2 * x, 2 * y, 0, 0}, true);
         }
     }
     free(tiles);
@@ -73,15 +73,14 @@ static bool is_faulty(const Frame *frame, const Sample *sample)
     if (buffer->must_be_filled && !owner_exists(sample->owner)) return true;
     if (owner_is_contested(sample->owner) || sample->owner & OWNER_RACED || !isfinite(sample->value)) return true;
     return buffer->expected &&
-           !(fabs(sample->value - element_value(buffer->shape.type, buffer->expected->data + sample->offset)) <=
-             frame->launch->tolerance);
+           !(fabs(sample->value - retyped_value(buffer->expected_type, buffer->expected->data, buffer->shape.type,
+                                                sample->offset)) <= frame->launch->tolerance);
 }
 
 static bool find_in_tile(const Frame *frame, Position *at, Error *error)
 {
     const Shape *shape = &frame->buffer->shape;
-    Lattice tile =
-        lattice_of_pixels(shape, at->x, at->y, LESSER(2, shape->width - at->x), LESSER(2, shape->height - at->y));
+    Lattice tile = lattice_of_pixels(shape, at->x, at->y, MIN(2, shape->width - at->x), MIN(2, shape->height - at->y));
     Sample *samples = sheets_gather(frame->sheets, frame->shaders, &frame->results->picture, tile, error);
     if (!samples) return false;
     for (uint32_t i = tile.counts[0] * tile.counts[1] * tile.counts[2]; i-- > 0;)

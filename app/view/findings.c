@@ -41,15 +41,14 @@ static void write_explanation(Panel *panel, const Finding *finding, bool first)
         panel_source(panel, finding->source, severity_colour(finding->severity));
 }
 
-static void write_list(Panel *panel, const Finding *findings, size_t count, size_t first_index)
+static void write_list(Panel *panel, const Finding *const *findings, size_t count, size_t first_index)
 {
     size_t most = panel->depth == DEPTH_FULL ? count : 3 + (size_t)panel->depth, root = 0;
-    for (size_t i = 0; i < LESSER(count, most); i++) {
-        if (!findings[i].symptom) root = i;
+    for (size_t i = 0; i < MIN(count, most); i++) {
+        if (!findings[i]->symptom) root = i;
         if (i > 0 && root == i) page_skip(&panel->page, 0.6F);
-        write_fact(panel, &findings[i], first_index + i);
-        if (i + 1 == LESSER(count, most) || !findings[i + 1].symptom)
-            write_explanation(panel, &findings[root], root == 0);
+        write_fact(panel, findings[i], first_index + i);
+        if (i + 1 == MIN(count, most) || !findings[i + 1]->symptom) write_explanation(panel, findings[root], root == 0);
     }
     if (count > most) page_line(&panel->page, COLOUR_DIM, "and %zu more", count - most);
     panel->page.indent = 0;
@@ -67,10 +66,15 @@ void findings_write(Panel *panel)
         page_line(&panel->page, COLOUR_DIM, "No fault in the last launch that ran.");
     else if (!count)
         page_line(&panel->page, COLOUR_GOOD, "✓ No fault in this launch, at this size.");
-    write_list(panel, diagnosis->findings, count, 0);
+    g_autoptr(GPtrArray) findings = g_ptr_array_new();
+    for (size_t i = 0; i < count; i++) g_ptr_array_add(findings, (void *)&diagnosis->findings[i]);
+    write_list(panel, (const Finding *const *)findings->pdata, count, 0);
 
-    if (!frame->reel || !frame->reel->host_finding_count) return;
+    if (!frame->program || !frame->program->host_findings->len) return;
     panel_section(panel);
     page_line(&panel->page, COLOUR_DIM, "In the host code");
-    write_list(panel, frame->reel->host_findings, frame->reel->host_finding_count, count);
+    g_ptr_array_set_size(findings, 0);
+    for (size_t i = 0; i < frame->program->host_findings->len; i++)
+        g_ptr_array_add(findings, &recording_host_finding(frame->program, i)->finding);
+    write_list(panel, (const Finding *const *)findings->pdata, findings->len, count);
 }

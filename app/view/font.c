@@ -5,7 +5,7 @@
 
 #include <stb_truetype.h>
 
-#include "app/cli/terminal.h"
+#include "app/report/terminal.h"
 #include "cuda/base/embedded.h"
 
 enum { ATLAS_SIDE = 2048, GLYPH_SLOTS = 8192, LARGEST_GLYPH = 256, REPLACEMENT = 0xFFFD };
@@ -59,8 +59,8 @@ static bool rasterise(Font *font, Glyph *glyph)
     float scale = (float)glyph->size / font->advance;
     int right = 0, bottom = 0, code = (int)glyph->code;
     stbtt_GetCodepointBitmapBox(&font->face, code, scale, scale, &glyph->left, &glyph->top, &right, &bottom);
-    int width = glyph->width = LESSER(right - glyph->left, LARGEST_GLYPH);
-    int height = glyph->height = LESSER(bottom - glyph->top, LARGEST_GLYPH);
+    int width = glyph->width = MIN(right - glyph->left, LARGEST_GLYPH);
+    int height = glyph->height = MIN(bottom - glyph->top, LARGEST_GLYPH);
     if (font->shelf_x + width > ATLAS_SIDE) {
         font->shelf_y += font->shelf_height;
         font->shelf_x = font->shelf_height = 0;
@@ -68,7 +68,7 @@ static bool rasterise(Font *font, Glyph *glyph)
     if (font->shelf_y + height > ATLAS_SIDE) return false;
     glyph->x = font->shelf_x, glyph->y = font->shelf_y;
     font->shelf_x += width;
-    font->shelf_height = GREATER(font->shelf_height, height);
+    font->shelf_height = MAX(font->shelf_height, height);
 
     stbtt_MakeCodepointBitmap(&font->face, font->bitmap, width, height, width, scale, scale, code);
     for (int i = 0; i < width * height; i++) font->bitmap[i] = font->thicker[font->bitmap[i]];
@@ -95,7 +95,7 @@ uint32_t next_character(const char **text)
 {
     const uint8_t *bytes = (const uint8_t *)*text;
     size_t length = bytes[0] < 0x80 ? 1 : utf8_length(*text, strnlen(*text, 4));
-    *text += GREATER(length, 1);
+    *text += MAX(length, 1);
     if (length < 2) return length ? bytes[0] : REPLACEMENT;
     uint32_t code = bytes[0] & 0x7FU >> length;
     for (size_t i = 1; i < length; i++) code = code << 6 | (bytes[i] & 0x3F);

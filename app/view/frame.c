@@ -44,8 +44,19 @@ bool grid_stores_past_edge(const Launch *launch, const Trace *trace, Placement p
 {
     const Shape *shape = &launch->buffers[placement.buffer].shape;
     Cell grid = grid_reach(launch, placement);
-    uint64_t inside = (uint64_t)(LESSER(grid.x, shape->width) * LESSER(grid.y, shape->height));
+    uint64_t inside = (uint64_t)(MIN(grid.x, shape->width) * MIN(grid.y, shape->height));
     return trace->tally.storing_threads > inside * launch->grid.z * launch->block.z;
+}
+
+void frame_follow_picture(Frame *frame)
+{
+    const Picture *picture = &frame->results->picture;
+    frame->scene = &picture->scene;
+    frame->launch = &picture->scene.record->launch;
+    frame->trace = &picture->scene.record->trace;
+    frame->shown = picture->shown;
+    frame->buffer = &frame->launch->buffers[frame->shown];
+    frame->summary = &frame->trace->buffers[frame->shown];
 }
 
 void frame_arrange(Frame *frame, Placement placement, Cell grid)
@@ -56,12 +67,6 @@ void frame_arrange(Frame *frame, Placement placement, Cell grid)
     frame->view = frame->state->view;
     if (!picture->serial) return;
 
-    frame->scene = &picture->scene;
-    frame->launch = &picture->scene.launch;
-    frame->trace = &picture->trace;
-    frame->shown = picture->shown;
-    frame->buffer = &frame->launch->buffers[frame->shown];
-    frame->summary = &frame->trace->buffers[frame->shown];
     if (frame->view == VIEW_DIFFERENCE && !frame->buffer->expected) frame->view = VIEW_RESULT;
     frame->channel = frame->state->channel < (int)frame->buffer->shape.channels ? frame->state->channel : ALL_CHANNELS;
     frame->placement = placement;

@@ -37,7 +37,7 @@ enum { MAX_HOTSPOTS = 96 };
 typedef struct {
     const ViewState *state;
     const Results *results;
-    const Reel *reel;
+    const Recording *program;
     const Scene *scene; // these five are NULL before the first picture
     const Launch *launch;
     const Trace *trace;
@@ -69,7 +69,9 @@ typedef struct {
     size_t hotspot_count;
 } Frame;
 
-// frame.c. Arranging fills in all from `scene` to `lenses`, given the rest.
+// frame.c. A new picture frees the last one's record, so the frame must follow it at once: from `scene` to `shown`.
+void frame_follow_picture(Frame *frame);
+// Fills in all from `view` to `lenses`, given the rest.
 void frame_arrange(Frame *frame, Placement placement, Cell grid);
 bool frame_draw(Frame *frame, Error *error);
 void frame_add_hotspot(Frame *frame, Box box, char key, const Finding *finding);

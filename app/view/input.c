@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "app/scene/spelling.h"
+#include "app/options/spelling.h"
 #include "app/view/faults.h"
 #include "app/view/keys.h"
 #include "app/view/screenshot.h"
@@ -52,7 +52,7 @@ static void go_to_finding(Viewer *viewer, const Finding *finding)
 static void go_to_next_fault(Viewer *viewer)
 {
     Position at;
-    Error error;
+    g_auto(Error) error = {0};
     const Frame *frame = &viewer->frame;
     if (!fault_after_pin(frame, &at, &error)) {
         keys_refuse(&viewer->state, "%s", error.text);
@@ -66,7 +66,7 @@ bool input_key(Viewer *viewer, const char *name)
 {
     const Frame *frame = &viewer->frame;
     viewer_arrange(viewer);
-    Sight sight = {frame->scene, frame->reel, frame->shown, frame->lenses.camera,
+    Sight sight = {frame->scene, frame->program, frame->shown, frame->lenses.camera,
                    frame->scene && frame_is_close(frame)};
     bool had_chart = viewer->state.chart;
     Effect effect = keys_press(&viewer->state, &sight, name);
@@ -137,7 +137,7 @@ void input_scroll(Viewer *viewer, Point point, double notches)
 void input_drop(Viewer *viewer, const char *path)
 {
     viewer->state.notice[0] = '\0';
-    if (viewer->frame.reel) {
+    if (viewer->frame.program) {
         keys_refuse(&viewer->state, "A program's launches bring their own buffers and kernels.");
         return;
     }
@@ -181,7 +181,7 @@ bool input_options(Viewer *viewer, Error *error)
     const Frame *frame = &viewer->frame;
     viewer_arrange(viewer);
     if (!frame->scene) return true;
-    if (options->has_probe) pin(state, (Position){options->probe_x, options->probe_y, 0});
+    if (options->has_probe) pin(state, (Position){options->probe_x, options->probe_y, 0, 0});
     if (options->zoom > 0)
         state->camera = (Camera){options->zoom, (double)frame->plane.size.x / 2, (double)frame->plane.size.y / 2,
                                  options->has_probe, false};
@@ -202,7 +202,7 @@ bool input_options(Viewer *viewer, Error *error)
         options->has_probe && state->pinned && state->pin.x == options->probe_x && state->pin.y == options->probe_y;
     const Shape *shape = &frame->buffer->shape;
     Cell reach = frame->plane.of_memory || frame->bare
-                     ? (Cell){GREATER(viewer->grid.x, shape->width), GREATER(viewer->grid.y, shape->height)}
+                     ? (Cell){MAX(viewer->grid.x, shape->width), MAX(viewer->grid.y, shape->height)}
                      : frame->plane.reach;
     if (on_probe && !cell_within((Cell){state->pin.x, state->pin.y}, reach) &&
         !cell_within(plane_cell(&frame->plane, state->pin), frame->plane.size))

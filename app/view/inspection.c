@@ -7,7 +7,7 @@ bool inspect_warp(const Launch *launch, const Trace *trace, uint32_t thread, con
 {
     ThreadPlace place = launch_place(launch, thread);
     AccessQuery query = {.first_thread = thread - place.lane, .requests_per_warp = MOST_REQUESTS, .cancel = cancel};
-    query.thread_count = LESSER(WARP_SIZE, (uint32_t)dim3_volume(launch->block) - place.warp * WARP_SIZE);
+    query.thread_count = MIN(WARP_SIZE, (uint32_t)dim3_volume(launch->block) - place.warp * WARP_SIZE);
     return details_collect(launch, trace, &query, warp, error);
 }
 

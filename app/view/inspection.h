@@ -1,9 +1,9 @@
-// What the inspector asks about a pixel and a thread, answered by running blocks again (cuda/trace/detail.h).
+// What the inspector asks about a pixel and a thread, answered by running blocks again (cuda/checks/detail.h).
 #pragma once
 
 #include <string.h>
 
-#include "cuda/trace/detail.h"
+#include "cuda/checks/detail.h"
 
 #define NO_THREAD UINT32_MAX
 enum { MOST_REQUESTS = 8192 }; // kept of one warp

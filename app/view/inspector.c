@@ -45,7 +45,7 @@ static void write_offset(Panel *panel)
 {
     const Shape *shape = &panel->frame->buffer->shape;
     Position at = panel->frame->subject.at;
-    Strides step = shape_strides(shape);
+    Strides step = shape->strides;
     Label x = format("%u×%s", at.x, grouped(step.x).text), y = format("%u×%s", at.y, grouped(step.y).text);
     Label sum = shape->layout == LAYOUT_COLS ? format("%s + %s", x.text, y.text) : format("%s + %s", y.text, x.text);
     if (at.channel) sum = format("%s + %u×%s", sum.text, at.channel, grouped(step.channel).text);

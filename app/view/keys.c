@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "app/scene/program.h"
 #include "app/view/launch_keys.h"
 
 Effect keys_refuse(ViewState *state, const char *format, ...)
@@ -19,7 +20,7 @@ Effect keys_refuse(ViewState *state, const char *format, ...)
 
 static const Buffer *shown_buffer(Press press)
 {
-    return &press.sight->scene->launch.buffers[press.sight->shown];
+    return &press.sight->scene->record->launch.buffers[press.sight->shown];
 }
 
 static Effect key_view(Press press)
@@ -39,20 +40,24 @@ static Effect key_view(Press press)
 
 static Effect key_buffer(Press press)
 {
-    const Launch *launch = &press.sight->scene->launch;
+    const Launch *launch = &press.sight->scene->record->launch;
     if (launch->buffer_count == 1) return keys_refuse(press.state, "%s is the only buffer.", shown_buffer(press)->name);
-    uint32_t now = press.state->buffer < launch->buffer_count ? press.state->buffer : press.sight->scene->output;
+    uint32_t now =
+        press.state->buffer < launch->buffer_count ? press.state->buffer : press.sight->scene->record->output;
     press.state->buffer = (now + 1) % launch->buffer_count;
     return EFFECT_TRACE;
 }
 
 static Effect key_launch(Press press)
 {
-    const Reel *reel = press.sight->reel;
+    const Recording *program = press.sight->program;
     ViewState *state = press.state;
-    if (!reel) return keys_refuse(state, "There is one launch here. `gridlens run` shows all of a program's.");
-    size_t next = press.which ? state->launch + 1 : state->launch - 1;
-    if (next >= reel->count) return keys_refuse(state, "This is the %s launch.", press.which ? "last" : "first");
+    if (!program) return keys_refuse(state, "There is one launch here. `gridlens run` shows all of a program's.");
+    size_t next = state->launch;
+    do next = press.which ? next + 1 : next - 1;
+    while (next < program->records->len && !record_can_be_shown(recording_record(program, next)));
+    if (next >= program->records->len)
+        return keys_refuse(state, "This is the %s launch.", press.which ? "last" : "first");
     state->launch = next;
     state->buffer = NO_BUFFER;
     return EFFECT_TRACE;
@@ -77,9 +82,9 @@ static Effect key_play(Press press)
     ViewState *state = press.state;
     state->playing = press.which == 0 && !state->playing;
     if (press.which == 1 && !state->played)
-        state->played = (uint32_t)launch_threads(&press.sight->scene->launch);
+        state->played = (uint32_t)launch_threads(&press.sight->scene->record->launch);
     else if (press.which > 0 || !state->played)
-        state_step_playback(state, &press.sight->scene->launch, press.sight->close, press.which == 1 ? -1 : 1);
+        state_step_playback(state, &press.sight->scene->record->launch, press.sight->close, press.which == 1 ? -1 : 1);
     return EFFECT_NONE;
 }
 
@@ -208,7 +213,7 @@ Effect keys_press(ViewState *state, const Sight *sight, const char *name)
     state->notice[0] = '\0';
     if (!binding) return keys_refuse(state, "%s does nothing here: ? lists the keys.", name);
     if (binding->needs >= NEEDS_PICTURE && !sight->scene) return keys_refuse(state, "There is no picture yet.");
-    if (binding->needs >= NEEDS_REQUEST && sight->reel)
+    if (binding->needs >= NEEDS_REQUEST && sight->program)
         return keys_refuse(state, "%s changes the launch, and this one is as your program made it.", name);
     if (binding->needs == NEEDS_BUILTIN && (state->request.kernel_path || state->request.lesson))
         return keys_refuse(state, "%s is for the built-in kernels: here the code decides that.", name);

@@ -17,7 +17,7 @@ typedef enum {
 // What is on the screen when a key is pressed. It may lag behind the state's request.
 typedef struct {
     const Scene *scene; // NULL before the first picture
-    const Reel *reel;
+    const Recording *program;
     uint32_t shown;
     Camera camera; // as drawn, so never fitted or on the pin
     bool close;    // zoomed in far enough to play warp by warp

@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "app/cli/awkward.h"
+#include "app/scene/awkward.h"
 #include "app/scene/lesson.h"
 #include "cuda/base/text.h"
 
@@ -19,13 +19,13 @@ static size_t turn(Press press, size_t now, size_t count)
 static const Shape *output_shape(Press press)
 {
     const Scene *scene = press.sight->scene;
-    return &scene->launch.buffers[scene->output].shape;
+    return &scene->record->launch.buffers[scene->record->output].shape;
 }
 
 // The request comes first here and below, since keys may arrive faster than pictures.
 static Dim3 present_block(Press press)
 {
-    return press.state->request.block.x ? press.state->request.block : press.sight->scene->launch.block;
+    return press.state->request.block.x ? press.state->request.block : press.sight->scene->record->launch.block;
 }
 
 static size_t present_builtin(const Request *request)
@@ -118,7 +118,7 @@ Effect key_padding(Press press)
 {
     Request *request = &press.state->request;
     uint64_t line = shape_line_bytes(output_shape(press));
-    bool padded = request->pitch ? request->pitch != PITCH_PACKED : output_shape(press)->pitch != line;
+    bool padded = request->pitch ? request->pitch != PITCH_PACKED : shape_pitch(output_shape(press)) != line;
     request->pitch = padded ? PITCH_PACKED : PITCH_AUTO;
     if (!padded && line % AUTO_PITCH_STEP == 0)
         keys_refuse(press.state, "Lines of %s bytes need no padding: z gives another size.", grouped(line).text);
@@ -155,7 +155,7 @@ Effect key_size(Press press)
     AwkwardSize sizes[AWKWARD_MAX_SIZES + 1] = {{0}};
     size_t count = 1 + awkward_sizes(present_block(press), sizes + 1);
     if (!state->request.lesson) sizes[0] = (AwkwardSize){state->home.width, state->home.height, NULL};
-    state->awkward_step = (uint32_t)turn(press, LESSER(state->awkward_step, count), count);
+    state->awkward_step = (uint32_t)turn(press, MIN(state->awkward_step, count), count);
     AwkwardSize size = sizes[state->awkward_step];
     state->request.width = size.width, state->request.height = size.height;
     state->camera = (Camera){0};

@@ -39,7 +39,7 @@ static void explain_blocks(const Frame *frame, Page *page)
 
 static void explain_warps(const Frame *frame, Page *page)
 {
-    size_t warps = launch_warps_per_block(frame->launch), shown = LESSER(warps, TINT_COUNT);
+    size_t warps = launch_warps_per_block(frame->launch), shown = MIN(warps, TINT_COUNT);
     Box box = entry(page, "warp ", 2 * (float)shown, warps > shown ? "and round again, in its block" : "in its block");
     for (size_t i = 0; i < shown; i++) {
         paint_box(page->painter, slice(box, i, shown), 0, tint(i));
@@ -86,11 +86,11 @@ static void explain_coalescing(const Frame *frame, Page *page)
 static void explain_memory(const Frame *frame, Page *page)
 {
     const Shape *shape = &frame->buffer->shape;
-    entry(page, "", 0, format("bytes across, lines down: %s bytes a line", grouped(shape->pitch).text).text);
+    entry(page, "", 0, format("bytes across, lines down: %s bytes a line", grouped(shape_pitch(shape)).text).text);
     if (frame->summary->written.count) explain_blocks(frame, page);
-    if (shape->pitch > shape_line_bytes(shape))
+    if (shape_pitch(shape) > shape_line_bytes(shape))
         pattern_entry(page, PATTERN_FALLING, COLOUR_IDLE,
-                      format("%s bytes of padding", grouped(shape->pitch - shape_line_bytes(shape)).text).text);
+                      format("%s bytes of padding", grouped(shape_pitch(shape) - shape_line_bytes(shape)).text).text);
 }
 
 static void explain_difference(const Frame *frame, Page *page)

@@ -7,18 +7,18 @@ Plane plane_of(const Shape *shape, bool of_memory, Cell grid)
 {
     Plane plane = {*shape, of_memory, {shape->width, shape->height}, {0, 0}, 1};
     if (of_memory) {
-        plane.size = (Cell){(int64_t)(shape->pitch / element_size(shape->type)), (int64_t)shape_lines(shape)};
+        plane.size = (Cell){(int64_t)(shape_pitch(shape) / element_size(shape->type)), (int64_t)shape_lines(shape)};
         if (shape->layout == LAYOUT_ROWS) plane.aspect = 1.0 / shape->channels;
         grid = plane.size;
     }
-    plane.reach = (Cell){GREATER(plane.size.x, grid.x), GREATER(plane.size.y, grid.y)};
+    plane.reach = (Cell){MAX(plane.size.x, grid.x), MAX(plane.size.y, grid.y)};
     return plane;
 }
 
 Cell plane_cell(const Plane *plane, Position at)
 {
     const Shape *shape = &plane->shape;
-    int64_t x = at.x, y = at.y, channel = LESSER(at.channel, shape->channels - 1);
+    int64_t x = at.x, y = at.y, channel = MIN(at.channel, shape->channels - 1);
     if (!plane->of_memory) return (Cell){x, y};
     if (shape->layout == LAYOUT_ROWS) return (Cell){x * shape->channels + channel, y};
     return shape->layout == LAYOUT_COLS ? (Cell){y, channel * shape->width + x}
@@ -27,7 +27,7 @@ Cell plane_cell(const Plane *plane, Position at)
 
 Position plane_position(const Plane *plane, Cell cell)
 {
-    if (!plane->of_memory) return (Position){(uint32_t)cell.x, (uint32_t)cell.y, 0};
+    if (!plane->of_memory) return (Position){(uint32_t)cell.x, (uint32_t)cell.y, 0, 0};
     return shape_position_in_line(&plane->shape, (uint32_t)cell.y, (uint64_t)cell.x * element_size(plane->shape.type));
 }
 
@@ -59,7 +59,7 @@ typedef struct {
 // A vast overhang must not shrink the image to nothing.
 static double fitted_length(int64_t size, int64_t reach)
 {
-    return (double)LESSER(reach, size + GREATER(size / 3, 1));
+    return (double)MIN(reach, size + MAX(size / 3, 1));
 }
 
 static Box band_box(const Room *room, Fold fold, size_t index)
@@ -125,7 +125,7 @@ static void fit(Lenses *lenses, const Plane *plane, const Room *room)
 {
     Fold fold = best_fold(plane, room);
     double legible = ceilf(room->readable * 0.77F);
-    bool short_strip = LESSER(plane->size.x, plane->size.y) <= 3 && GREATER(plane->size.x, plane->size.y) <= 128;
+    bool short_strip = MIN(plane->size.x, plane->size.y) <= 3 && MAX(plane->size.x, plane->size.y) <= 128;
     lenses->cropped =
         short_strip && !plane->of_memory && !lenses->camera.whole && room->ruler_top > 0 && fold.zoom < 0.85 * legible;
     if (lenses->cropped) fold = legible_start(plane, room, legible);
@@ -208,7 +208,7 @@ bool lens_visible(const Lens *lens, Cell size, Cell *first, Cell *end)
 {
     Cell from = lens_cell(lens, (Point){lens->area.left + 0.5F, lens->area.top + 0.5F});
     Cell to = lens_cell(lens, (Point){lens->area.right - 0.5F, lens->area.bottom - 0.5F});
-    *first = (Cell){GREATER(from.x, 0), GREATER(from.y, 0)};
-    *end = (Cell){LESSER(to.x + 1, size.x), LESSER(to.y + 1, size.y)};
+    *first = (Cell){MAX(from.x, 0), MAX(from.y, 0)};
+    *end = (Cell){MIN(to.x + 1, size.x), MIN(to.y + 1, size.y)};
     return first->x < end->x && first->y < end->y;
 }

@@ -17,7 +17,7 @@ static bool touched_cell(const Frame *frame, const Touch *touch, int64_t offset,
     const Shape *shape = &frame->launch->buffers[touch->buffer].shape;
     Position at;
     if (shape_position(shape, offset, &at)) return *cell = plane_cell(&frame->plane, at), true;
-    int64_t pitch = (int64_t)shape->pitch, along = (offset % pitch + pitch) % pitch;
+    int64_t pitch = (int64_t)shape_pitch(shape), along = (offset % pitch + pitch) % pitch;
     if (shape->layout != LAYOUT_ROWS) return false;
     *cell = plane_cell(&frame->plane, shape_position_in_line(shape, 0, (uint64_t)along));
     cell->y = (offset - along) / pitch;

@@ -2,7 +2,6 @@
 
 #include <EGL/eglext.h>
 
-#include "app/cli/commands.h"
 #include "app/view/input.h"
 
 enum { MOST_DEVICES = 32 };
@@ -48,9 +47,9 @@ static bool start_egl(Offscreen *offscreen, int cuda_device, Error *error)
                        "apt install libegl-mesa0 libgl1-mesa-dri. `gridlens check` needs no OpenGL");
 }
 
-bool offscreen_open(Offscreen *offscreen, const Options *options, const Reel *reel, Error *error)
+bool offscreen_open(Offscreen *offscreen, const Options *options, const Recording *program, Error *error)
 {
-    *offscreen = (Offscreen){.viewer = viewer_create(options, reel, false, NULL, error)};
+    *offscreen = (Offscreen){.viewer = viewer_create(options, program, false, NULL, error)};
     Viewer *viewer = offscreen->viewer;
     if (!viewer || !start_egl(offscreen, tracer_uses_gpu(viewer->tracer) ? interop_cuda_device() : -1, error))
         return false;
@@ -92,10 +91,10 @@ static bool save(Offscreen *offscreen, const char *path, Error *error)
     return viewer_draw(offscreen->viewer, error) && surface_save(&offscreen->surface, path, error);
 }
 
-int command_render(const Options *options, const Reel *reel, Error *error)
+int command_render(const Options *options, const Recording *program, Error *error)
 {
     Offscreen offscreen;
-    bool saved = offscreen_open(&offscreen, options, reel, error) && save(&offscreen, options->output_path, error);
+    bool saved = offscreen_open(&offscreen, options, program, error) && save(&offscreen, options->output_path, error);
     offscreen_close(&offscreen);
     return saved ? EXIT_CLEAN : EXIT_REFUSED;
 }

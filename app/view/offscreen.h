@@ -15,8 +15,11 @@ typedef struct {
 } Offscreen;
 
 // Leaves its context current, and the viewer settled on the options' launch after their keys. Close it either way.
-bool offscreen_open(Offscreen *offscreen, const Options *options, const Reel *reel, Error *error);
+bool offscreen_open(Offscreen *offscreen, const Options *options, const Recording *program, Error *error);
 void offscreen_close(Offscreen *offscreen);
 
 // One whole frame, as an animation makes them: traces the launch again, draws it, and waits for GL to finish.
 bool offscreen_frame(Offscreen *offscreen, Error *error);
+
+// Shows `program` if it is not NULL, and otherwise the options' request. Gives the exit status.
+int command_render(const Options *options, const Recording *program, Error *error);

@@ -70,10 +70,9 @@ static void put_blank(Page *page, const char *blank, bool second)
 
 void page_text(Page *page, Colour colour, const char *format, ...)
 {
-    char text[sizeof(Error)];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     for (const char *at = text; *at;) {
         size_t bytes = strcspn(at, " \t\r\n");
@@ -83,7 +82,7 @@ void page_text(Page *page, Colour colour, const char *format, ...)
             new_line(page);
         else
             put_blank(page, at, at > text && at[-1] == ' ');
-        at += GREATER(bytes, 1);
+        at += MAX(bytes, 1);
     }
 }
 

@@ -1,7 +1,7 @@
 #include "app/view/panel.h"
 
+#include "app/options/spelling.h"
 #include "app/scene/lesson.h"
-#include "app/scene/spelling.h"
 #include "app/view/labels.h"
 #include "cuda/base/text.h"
 #include "cuda/launch/element.h"
@@ -97,9 +97,10 @@ static void write_launch(Panel *panel)
     const BuiltinChoice *choice = &frame->scene->choice;
     const Shape *shape = &frame->buffer->shape;
     Page *page = &panel->page;
-    if (frame->reel)
-        page_line(page, COLOUR_DIM, "launch %s of %s", grouped(frame->reel->numbers[frame->state->launch]).text,
-                  grouped(frame->reel->launches).text);
+    if (frame->program)
+        page_line(page, COLOUR_DIM, "launch %s of %s",
+                  grouped(recording_record(frame->program, frame->state->launch)->number).text,
+                  grouped(frame->program->launches).text);
     Label name = shortened(launch->kernel->name, page_columns(page) * (panel->depth >= DEPTH_USUAL ? 4.0F : 1.0F));
     Label sizes = format("<<<%s,\u00A0%s>>>", index_label(launch->grid, launch->grid).text,
                          index_label(launch->block, launch->block).text);
@@ -113,8 +114,8 @@ static void write_launch(Panel *panel)
 
     Label layout =
         format("%u×%u %s %s", shape->width, shape->height, format_name(shape).text, layout_names[shape->layout]);
-    if (shape->pitch != shape_line_bytes(shape))
-        layout = format("%s, pitch\u00A0%s", layout.text, grouped(shape->pitch).text);
+    if (shape_pitch(shape) != shape_line_bytes(shape))
+        layout = format("%s, pitch\u00A0%s", layout.text, grouped(shape_pitch(shape)).text);
     page_field(page, frame->buffer->name, NAME_WIDTH, COLOUR_TEXT, layout.text);
     uint64_t threads = launch_threads(launch);
     page_field(
@@ -192,7 +193,7 @@ static void write_printed(Panel *panel)
     for (int lines = panel_affords(panel, DEPTH_FULL) ? MOST_PRINTED_LINES : 3; *text && lines > 0; lines--) {
         size_t length = strcspn(text, "\n");
         page_field(&panel->page, text == (const char *)printed->data ? "printed" : "", NAME_WIDTH, COLOUR_TEXT,
-                   format("%.*s", (int)LESSER(length, sizeof(Label)), text).text);
+                   format("%.*s", (int)MIN(length, sizeof(Label)), text).text);
         text += length + (text[length] == '\n');
     }
     if (*text) page_field(&panel->page, "", NAME_WIDTH, COLOUR_DIM, "… `gridlens check` prints it all");
@@ -213,7 +214,7 @@ static void write_options(Panel *panel)
         page_field(page, "the file", NAME_WIDTH, COLOUR_TEXT, scene->own_launch);
     if (assumed && panel_affords(panel, DEPTH_SHORT))
         page_field(page, "assumed", NAME_WIDTH, COLOUR_WARNING, scene->assumptions);
-    if (scene->has_main && !panel->frame->reel && panel_affords(panel, DEPTH_USUAL))
+    if (scene->has_main && !panel->frame->program && panel_affords(panel, DEPTH_USUAL))
         page_line(page, COLOUR_ACCENT,
                   "This file has a main: `gridlens run` shows its launches as it really makes them.");
 }

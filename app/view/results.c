@@ -3,14 +3,12 @@
 void picture_release(Picture *picture)
 {
     scene_release(&picture->scene);
-    trace_release(&picture->trace);
 }
 
 void picture_replace(Picture *picture, const Picture *with)
 {
     picture_release(picture);
     scene_copy(&picture->scene, &with->scene);
-    trace_copy(&picture->trace, &with->trace);
     picture->shown = with->shown, picture->serial = with->serial;
 }
 
@@ -18,6 +16,7 @@ void results_release(Results *results)
 {
     picture_release(&results->picture);
     inspection_release(&results->inspection);
+    error_clear(&results->failure);
 }
 
 void results_take_picture(Results *results, const Picture *picture)

@@ -6,7 +6,6 @@
 
 typedef struct {
     Scene scene;
-    Trace trace;
     uint32_t shown;
     uint32_t serial; // from 1; a repeat keeps it
 } Picture;

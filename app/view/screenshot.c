@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "app/cli/terminal.h"
 #include "app/image/image.h"
-#include "app/scene/spelling.h"
+#include "app/options/spelling.h"
+#include "app/report/terminal.h"
 #include "app/view/keys.h"
 #include "cuda/base/text.h"
 
@@ -73,7 +73,7 @@ static void list_keys(const Frame *frame, char *keys, size_t capacity)
     const ViewState *state = frame->state;
     const Launch *launch = frame->launch;
     add_presses(keys, capacity, "Tab",
-                (frame->shown + launch->buffer_count - frame->scene->output) % launch->buffer_count);
+                (frame->shown + launch->buffer_count - frame->scene->record->output) % launch->buffer_count);
     if (frame->view != VIEW_BLOCKS)
         add_presses(keys, capacity, format("%u", frame->view + 1).text,
                     frame->view == VIEW_COALESCING && state->of_loads ? 2 : 1);
@@ -93,7 +93,7 @@ static void write_command(const Viewer *viewer, const char *path, char *command)
 {
     const Frame *frame = &viewer->frame;
     const Options *options = viewer->options;
-    text_append(command, COMMAND_CAPACITY, "gridlens %s%s%s %s", frame->reel ? "run" : "render",
+    text_append(command, COMMAND_CAPACITY, "gridlens %s%s%s %s", frame->program ? "run" : "render",
                 *frame->scene->files ? " " : "", frame->scene->files, frame->scene->options);
     for (FindingKind kind = 0; kind < KIND_COUNT; kind++)
         if (options->allowed >> kind & 1) text_append(command, COMMAND_CAPACITY, " --allow %s", kind_names[kind]);
@@ -134,7 +134,7 @@ void screenshot_take(Viewer *viewer)
     unsigned number = 0;
     do path = format("gridlens-%03u.png", ++number);
     while (access(path.text, F_OK) == 0);
-    Error error;
+    g_auto(Error) error = {0};
     if (!save_frame(viewer, path.text, &error)) {
         keys_refuse(&viewer->state, "%s", error.text);
         return;

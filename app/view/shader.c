@@ -68,6 +68,16 @@ void shaders_release(Shaders *shaders)
     *shaders = (Shaders){0};
 }
 
+static void take_log(GLuint object, PFNGLGETSHADERIVPROC ask, PFNGLGETSHADERINFOLOGPROC read, Error *error)
+{
+    GLint length = 0;
+    ask(object, GL_INFO_LOG_LENGTH, &length);
+    char *log = g_malloc0((size_t)length + 1);
+    read(object, length, NULL, log);
+    error_set(error, "%s", log);
+    g_free(log);
+}
+
 static bool attach(GLuint program, GLenum stage, const char *defines, const char *const *files, Error *error)
 {
     char prelude[4096] = "#version 330 core\n";
@@ -85,7 +95,7 @@ static bool attach(GLuint program, GLenum stage, const char *defines, const char
     glCompileShader(shader);
     GLint compiled = 0;
     glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
-    if (!compiled) glGetShaderInfoLog(shader, sizeof error->text, NULL, error->text);
+    if (!compiled) take_log(shader, glGetShaderiv, glGetShaderInfoLog, error);
     glAttachShader(program, shader);
     glDeleteShader(shader);
     return compiled;
@@ -99,7 +109,7 @@ static GLuint build(ProgramKind kind, const char *defines, Error *error)
         attach(program, GL_FRAGMENT_SHADER, defines, programs[kind].fragment, error)) {
         glLinkProgram(program);
         glGetProgramiv(program, GL_LINK_STATUS, &linked);
-        if (!linked) glGetProgramInfoLog(program, sizeof error->text, NULL, error->text);
+        if (!linked) take_log(program, glGetProgramiv, glGetProgramInfoLog, error);
     }
     if (!linked) {
         error_set(error, "%s refused a shader; try a newer graphics driver:\n%s", glGetString(GL_RENDERER),

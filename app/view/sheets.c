@@ -12,7 +12,7 @@ void sheets_start(Sheets *sheets, bool try_interop)
     GLint limit = 0;
     glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &limit);
     // Shaders hold offsets in 32 bits.
-    *sheets = (Sheets){.texel_limit = LESSER((uint64_t)limit, UINT32_MAX / WIDE_TEXEL)};
+    *sheets = (Sheets){.texel_limit = MIN((uint64_t)limit, UINT32_MAX / WIDE_TEXEL)};
     sheets->interop = try_interop && interop_available();
 
     glGenTextures(1, &sheets->gather_texture);
@@ -41,7 +41,7 @@ static bool unmap(SheetBuffer *sheet, Error *error)
 
 static void discard(SheetBuffer *sheet)
 {
-    Error ignored;
+    g_auto(Error) ignored = {0};
     unmap(sheet, &ignored);
     if (sheet->shared) interop_unregister(sheet->shared);
     glDeleteTextures(1, &sheet->texture);
@@ -86,7 +86,7 @@ static bool renew_back(Sheets *sheets, size_t size, Error *error)
                     "this buffer and its owners take %s MiB, and OpenGL here can show %s MiB: use a smaller --size, "
                     "or `gridlens check`, which has no such limit",
                     grouped(divide_up(size, MEBIBYTE)).text, grouped(limit / MEBIBYTE).text);
-    size_t capacity = LESSER(round_up(size + size / 16, MEBIBYTE / 16), limit);
+    size_t capacity = MIN(round_up(size + size / 16, MEBIBYTE / 16), limit);
     GLenum usage = sheets->interop ? GL_DYNAMIC_COPY : GL_DYNAMIC_DRAW;
     if (!allocate(&sheets->back, capacity, is_wide(sheets, capacity), usage))
         return FAIL(error, "OpenGL is out of memory: close other programs or use a smaller --size");
@@ -139,7 +139,7 @@ static void upload_expected(Sheets *sheets, const Blob *expected)
     sheets->expected_id = id;
 }
 
-void sheets_bind(Sheets *sheets, GLuint program, const SheetLayout *layout, const Blob *expected)
+void sheets_bind(Sheets *sheets, GLuint program, const TraceBufferLayout *layout, const Blob *expected)
 {
     if (expected) upload_expected(sheets, expected);
     glActiveTexture(GL_TEXTURE0 + UNIT_EXPECTED);
@@ -153,9 +153,9 @@ void sheets_bind(Sheets *sheets, GLuint program, const SheetLayout *layout, cons
 
 Lattice lattice_of_pixels(const Shape *shape, uint32_t x, uint32_t y, uint32_t width, uint32_t height)
 {
-    Strides step = shape_strides(shape);
+    Strides step = shape->strides;
     return (Lattice){
-        shape_offset(shape, (Position){x, y, 0}), {shape->channels, width, height}, {step.channel, step.x, step.y}};
+        shape_offset(shape, (Position){x, y, 0, 0}), {shape->channels, width, height}, {step.channel, step.x, step.y}};
 }
 
 Sample *sheets_gather(Sheets *sheets, Shaders *shaders, const Picture *picture, Lattice lattice, Error *error)
@@ -163,7 +163,7 @@ Sample *sheets_gather(Sheets *sheets, Shaders *shaders, const Picture *picture, 
     Target target = {sheets->gather_framebuffer, GATHER_SIDE, GATHER_SIDE, 1};
     GLuint program = shaders_use(shaders, PROGRAM_GATHER, sheets_define(sheets), &target, error);
     if (!program) return NULL;
-    sheets_bind(sheets, program, &picture->trace.sheet, NULL);
+    sheets_bind(sheets, program, &picture->scene.record->trace.layout, NULL);
     UNIFORM(1ui, program, "first_offset", (GLuint)lattice.first);
     UNIFORM(3ui, program, "counts", lattice.counts[0], lattice.counts[1], lattice.counts[2]);
     UNIFORM(3ui, program, "steps", (GLuint)lattice.steps[0], (GLuint)lattice.steps[1], (GLuint)lattice.steps[2]);
@@ -174,12 +174,12 @@ Sample *sheets_gather(Sheets *sheets, Shaders *shaders, const Picture *picture, 
     Sample *samples = malloc(round_up(count, GATHER_SIDE) * sizeof *samples);
     if (!samples) return (void)FAIL_NO_MEMORY(error), NULL;
     for (size_t done = 0, rows = 0; done < count; done += rows * GATHER_SIDE) {
-        rows = LESSER(divide_up(count - done, GATHER_SIDE), GATHER_SIDE);
+        rows = MIN(divide_up(count - done, GATHER_SIDE), GATHER_SIDE);
         UNIFORM(1ui, program, "first_index", (GLuint)done);
         shaders_cover(shaders, &target, (Box){0, (float)(GATHER_SIDE - rows), GATHER_SIDE, GATHER_SIDE});
         glReadPixels(0, 0, GATHER_SIDE, (GLsizei)rows, GL_RGBA_INTEGER, GL_UNSIGNED_INT, samples + done);
     }
-    ElementType type = picture->scene.launch.buffers[picture->shown].shape.type;
+    ElementType type = picture->scene.record->launch.buffers[picture->shown].shape.type;
     for (size_t i = 0; i < count; i++) samples[i].value = element_value(type, &samples[i].value);
     return samples;
 }

@@ -1,5 +1,5 @@
-// The two pixel buffer objects that hold sheets (cuda/trace/sheet.h): shaders read the front one while the worker
-// fills the back one. Everything here runs on the GL thread.
+// The two pixel buffer objects that hold sheets (cuda/trace/trace_buffer.h): shaders read the front one while the
+// worker fills the back one. Everything here runs on the GL thread.
 #pragma once
 
 #include "app/view/shader.h"
@@ -30,7 +30,7 @@ bool sheets_lend(Sheets *sheets, size_t size, Loan *loan, Error *error);
 bool sheets_swap(Sheets *sheets, Error *error);
 
 // Binds the front buffer for a program that includes sheet.glsl, whose defines must hold sheets_define().
-void sheets_bind(Sheets *sheets, GLuint program, const SheetLayout *layout, const Blob *expected);
+void sheets_bind(Sheets *sheets, GLuint program, const TraceBufferLayout *layout, const Blob *expected);
 const char *sheets_define(const Sheets *sheets);
 
 typedef struct {

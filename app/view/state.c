@@ -1,13 +1,13 @@
 #include "app/view/state.h"
 
-#include "app/scene/spelling.h"
+#include "app/options/spelling.h"
 
 const char *const view_names[VIEW_COUNT] = {"result", "blocks",     "warps",  "threads",
                                             "writes", "coalescing", "memory", "difference"};
 
-ViewState state_initial(const Request *request, const Reel *reel)
+ViewState state_initial(const Request *request, size_t launch)
 {
-    ViewState state = {.request = *request, .launch = reel ? reel->first_shown : 0, .view = VIEW_BLOCKS};
+    ViewState state = {.request = *request, .launch = launch, .view = VIEW_BLOCKS};
     state.home = request->lesson && !request->kernel_path ? (Request){.image_path = request->image_path} : *request;
     state_look_afresh(&state);
     return state;

@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     Request request;
     Request home;    // what the lessons lead back to
-    size_t launch;   // of a reel's scenes
+    size_t launch;   // among a program's records
     uint32_t buffer; // NO_BUFFER for the scene's output
     uint32_t awkward_step;
 
@@ -41,7 +41,7 @@ typedef struct {
     char notice[256]; // why the last key did nothing, or what it made
 } ViewState;
 
-ViewState state_initial(const Request *request, const Reel *reel);
+ViewState state_initial(const Request *request, size_t launch);
 
 // Moves playback by so many blocks or warps. Going past either end leaves it.
 void state_step_playback(ViewState *state, const Launch *launch, bool by_warp, int64_t steps);

@@ -48,7 +48,7 @@ static void draw_line(const Frame *frame, const Lens *lens, int side, int line, 
         if (!landed(frame, side, line, from)) continue;
         while (to + 1 < STRAY_COLUMNS && landed(frame, side, line, to + 1)) to++;
         Cell first = {(int64_t)divide_up((uint64_t)(from * cells), STRAY_COLUMNS), 0};
-        Cell end = {GREATER((int64_t)divide_up((uint64_t)((to + 1) * cells), STRAY_COLUMNS), first.x + 1), 0};
+        Cell end = {MAX((int64_t)divide_up((uint64_t)((to + 1) * cells), STRAY_COLUMNS), first.x + 1), 0};
         Box run = lens_box(lens, first, end);
         paint_pattern(frame->painter, (Box){run.left, row.top, fmaxf(run.right, run.left + 3), row.bottom},
                       PATTERN_CROSS, COLOUR_STRAY);

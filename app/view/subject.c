@@ -16,8 +16,8 @@ static uint32_t first_owner(const Sample *samples, uint32_t count)
 static bool find_neighbours(const Frame *frame, Position at, bool along_y, Neighbour pair[2], Error *error)
 {
     const Shape *shape = &frame->buffer->shape;
-    uint32_t own = along_y ? at.y : at.x, first = own - LESSER(own, FARTHEST_NEIGHBOUR);
-    uint32_t count = LESSER(along_y ? shape->height : shape->width, own + FARTHEST_NEIGHBOUR) - first;
+    uint32_t own = along_y ? at.y : at.x, first = own - MIN(own, FARTHEST_NEIGHBOUR);
+    uint32_t count = MIN(along_y ? shape->height : shape->width, own + FARTHEST_NEIGHBOUR) - first;
     Lattice line =
         along_y ? lattice_of_pixels(shape, at.x, first, 1, count) : lattice_of_pixels(shape, first, at.y, count, 1);
     Sample *samples = sheets_gather(frame->sheets, frame->shaders, &frame->results->picture, line, error);
@@ -45,7 +45,7 @@ bool subject_home(const Frame *frame, uint32_t thread, Position *pixel)
     ThreadPlace place = launch_place(frame->launch, thread);
     uint32_t x = place.block.x * frame->launch->block.x + place.thread.x;
     uint32_t y = place.block.y * frame->launch->block.y + place.thread.y;
-    *pixel = frame->placement.swapped ? (Position){y, x, 0} : (Position){x, y, 0};
+    *pixel = frame->placement.swapped ? (Position){y, x, 0, 0} : (Position){x, y, 0, 0};
     return frame->placement.known && !frame->plane.of_memory;
 }
 
@@ -53,7 +53,7 @@ bool subject_find(const Frame *frame, Position at, Subject *subject, Error *erro
 {
     const Shape *shape = &frame->buffer->shape;
     at.channel = frame->channel >= 0 && !frame->plane.of_memory ? (uint32_t)frame->channel
-                                                                : LESSER(at.channel, shape->channels - 1);
+                                                                : MIN(at.channel, shape->channels - 1);
     *subject = (Subject){.at = at, .thread = NO_THREAD};
     bool inside = at.x < shape->width && at.y < shape->height;
     bool in_a_line = shape->layout == LAYOUT_COLS ? at.x < shape->width : at.y < shape->height;
@@ -91,7 +91,7 @@ static void list_owners_blocks(const Frame *frame, Question *question)
         uint32_t lowest = UINT32_MAX;
         for (uint32_t k = 0; k < frame->buffer->shape.channels; k++) {
             uint32_t block = launch_place(frame->launch, owner_thread(samples[k].owner)).block_number;
-            if (owner_exists(samples[k].owner) && block >= from) lowest = LESSER(lowest, block);
+            if (owner_exists(samples[k].owner) && block >= from) lowest = MIN(lowest, block);
         }
         if (lowest == UINT32_MAX) return;
         question->blocks[question->block_count] = lowest;

@@ -1,5 +1,6 @@
 #include "app/view/tasks.h"
 
+#include "app/scene/program.h"
 #include "cuda/base/clock.h"
 
 enum { TIMING_REPEATS = 9 };
@@ -20,7 +21,7 @@ static bool borrow(Worker *worker, size_t size, Loan *loan, Error *error)
             if (!worker_spin_until(worker, awake)) pthread_cond_wait(&worker->changed, &worker->lock);
     }
     *loan = worker->quitting ? (Loan){0} : worker->loan;
-    if (worker->refused) *error = worker->refusal;
+    if (worker->refused) error_copy(error, &worker->refusal);
     pthread_mutex_unlock(&worker->lock);
     return loan->bytes;
 }
@@ -29,14 +30,15 @@ static bool borrow(Worker *worker, size_t size, Loan *loan, Error *error)
 static bool fill_sheet(Worker *worker, Picture *picture, Error *error)
 {
     Tracer *tracer = worker->setup.tracer;
-    const Launch *launch = &picture->scene.launch;
+    const Launch *launch = &picture->scene.record->launch;
     if (!launch_validate(launch, error)) return false;
-    size_t size = tracer_sheet_layout(launch, picture->shown).size;
+    size_t size = trace_buffer_layout(launch, picture->shown).size;
     Loan loan = {0};
     if ((tracer_uses_gpu(tracer) || size > INT32_MAX) && !borrow(worker, size, &loan, error)) return false;
     TraceOptions options = {true, picture->shown, loan.on_device ? loan.bytes : NULL, &worker->cancel};
-    if (!tracer_run(tracer, launch, &options, &picture->trace, error)) return false;
-    return loan.on_device || (borrow(worker, size, &loan, error) && tracer_read_sheet(tracer, loan.bytes, error));
+    if (!analyse_trace(picture->scene.record, tracer, &options, error)) return false;
+    return loan.on_device ||
+           (borrow(worker, size, &loan, error) && tracer_read_trace_buffer(tracer, loan.bytes, error));
 }
 
 static bool trace(Worker *worker, Error *error)
@@ -44,14 +46,16 @@ static bool trace(Worker *worker, Error *error)
     const Order *order = &worker->running_order;
     Picture picture = {.serial = worker->picture.serial + !order->repeat};
     if (order->reread) scene_cache_forget(worker->cache);
-    if (worker->setup.reel)
-        scene_copy(&picture.scene, &worker->setup.reel->scenes[order->launch]);
-    else if (!scene_build(worker->cache, &order->request, &worker->cancel, &picture.scene, error))
+    if (worker->setup.program) {
+        g_autoptr(Record) replay = record_replay(recording_record(worker->setup.program, order->launch));
+        record_scene(replay, worker->setup.options, &picture.scene);
+    } else if (!scene_build(worker->cache, &order->request, &worker->cancel, &picture.scene, error)) {
         return false;
-    if (picture.scene.output >= picture.scene.launch.buffer_count) picture.scene.output = 0;
-    picture.shown = order->buffer < picture.scene.launch.buffer_count ? order->buffer : picture.scene.output;
-    bool filled = picture.scene.launch.buffer_count ? fill_sheet(worker, &picture, error)
-                                                    : FAIL(error, "this launch has no buffer to show");
+    }
+    picture.shown =
+        order->buffer < picture.scene.record->launch.buffer_count ? order->buffer : picture.scene.record->output;
+    bool filled = picture.scene.record->launch.buffer_count ? fill_sheet(worker, &picture, error)
+                                                            : FAIL(error, "this launch has no buffer to show");
     if (filled) {
         worker_lock(worker);
         picture_replace(&worker->outbox.picture, &picture);
@@ -68,13 +72,13 @@ static bool trace(Worker *worker, Error *error)
 static bool find_causes(Worker *worker, Error *error)
 {
     const Picture *picture = &worker->picture;
-    DiagnosisOptions options = {worker->setup.allowed, &worker->cancel};
-    Diagnosis diagnosis;
-    if (!scene_diagnose(&picture->scene, &picture->trace, &options, &diagnosis, error)) return false;
+    DiagnosisOptions options = {worker->setup.options->allowed, &worker->cancel};
+    const Diagnosis *diagnosis = &picture->scene.record->diagnosis;
+    if (!analyse(picture->scene.record, NULL, &options, error)) return false;
     // Nothing guards a run without probes, so no finding may be waved through by --allow.
-    bool safe = picture->scene.builtin && !worker->setup.allowed && !diagnosis_has_error(&diagnosis);
+    bool safe = picture->scene.builtin && !worker->setup.options->allowed && !diagnosis_has_error(diagnosis);
     worker_lock(worker);
-    worker->outbox.diagnosis = diagnosis;
+    worker->outbox.diagnosis = *diagnosis;
     if (safe && worker->setup.live && tracer_uses_gpu(worker->setup.tracer)) worker->pending |= BIT(TASK_TIME);
     worker_publish(worker, BIT(TASK_DIAGNOSE));
     return true;
@@ -94,7 +98,8 @@ static Inspection *open_answer(Worker *worker)
 static bool follow_warp(Worker *worker, uint32_t thread, Error *error)
 {
     Details warp = {0};
-    if (!inspect_warp(&worker->picture.scene.launch, &worker->picture.trace, thread, &worker->cancel, &warp, error))
+    if (!inspect_warp(&worker->picture.scene.record->launch, &worker->picture.scene.record->trace, thread,
+                      &worker->cancel, &warp, error))
         return false;
     Inspection *answer = open_answer(worker);
     details_release(&answer->warp);
@@ -116,7 +121,8 @@ static bool find_visitors(Worker *worker, Error *error)
     const Picture *picture = &worker->picture;
     if (question->picture != picture->serial || question->visitors == VISITORS_NONE) return true;
     Details visitors = {0};
-    if (!inspect_visitors(&picture->scene.launch, &picture->trace, question, &worker->cancel, &visitors, error))
+    if (!inspect_visitors(&picture->scene.record->launch, &picture->scene.record->trace, question, &worker->cancel,
+                          &visitors, error))
         return false;
     uint32_t first = visitors.accesses.count ? visitors.accesses.items[0].thread : NO_THREAD;
     Inspection *answer = open_answer(worker);
@@ -143,8 +149,8 @@ static bool time_untraced(Worker *worker, Error *error)
     if (!await_lull(worker)) return false;
     double seconds = 0;
     if (!worker->stopwatch) worker->stopwatch = stopwatch_create(error);
-    if (!worker->stopwatch ||
-        !stopwatch_time_launch(worker->stopwatch, &worker->picture.scene.launch, TIMING_REPEATS, &seconds, error))
+    if (!worker->stopwatch || !stopwatch_time_launch(worker->stopwatch, &worker->picture.scene.record->launch,
+                                                     TIMING_REPEATS, &seconds, error))
         return false;
     worker_lock(worker);
     worker->outbox.untraced_seconds = seconds;
@@ -162,7 +168,7 @@ static void note_progress(void *context, size_t done, size_t total)
 
 static bool sweep_shapes(Worker *worker, Error *error)
 {
-    SweepOptions options = {worker->setup.allowed, &worker->cancel, note_progress, worker};
+    SweepOptions options = {worker->setup.options->allowed, &worker->cancel, note_progress, worker};
     Sweep sweep;
     if (!sweep_run(worker->cache, worker->setup.tracer, &worker->running_order.request, &options, &sweep, error))
         return false;

@@ -2,26 +2,28 @@
 
 #include <stdlib.h>
 
-#include "app/cli/terminal.h"
+#include "app/report/terminal.h"
+#include "app/scene/program.h"
 #include "app/view/keys.h"
 #include "cuda/base/clock.h"
 
 static const double PLAYBACK_SECONDS = 8, SLOWEST_STEPS_A_SECOND = 3;
 
-Viewer *viewer_create(const Options *options, const Reel *reel, bool live, void (*wake)(void), Error *error)
+Viewer *viewer_create(const Options *options, const Recording *program, bool live, void (*wake)(void), Error *error)
 {
-    if (reel && reel->count == 0) return error_set(error, "the program made no launch to show"), NULL;
+    size_t first = 0;
+    if (program && !recording_first_shown(program, options->launch_number, &first, error)) return NULL;
     Viewer *viewer = calloc(1, sizeof *viewer);
     if (!viewer) return (void)FAIL_NO_MEMORY(error), NULL;
     viewer->options = options;
-    viewer->state = state_initial(&options->request, reel);
+    viewer->state = state_initial(&options->request, first);
     viewer->tracer = tracer_create(options->backend, error);
     if (viewer->tracer)
-        viewer->worker = worker_create(&(WorkerSetup){viewer->tracer, reel, options->allowed, live, wake}, error);
+        viewer->worker = worker_create(&(WorkerSetup){viewer->tracer, options, program, live, wake}, error);
     if (!viewer->worker) return viewer_destroy(viewer), NULL;
 
     Frame *frame = &viewer->frame;
-    frame->state = &viewer->state, frame->results = &viewer->results, frame->reel = reel;
+    frame->state = &viewer->state, frame->results = &viewer->results, frame->program = program;
     frame->painter = &viewer->painter, frame->shaders = &viewer->shaders, frame->sheets = &viewer->sheets;
     frame->device = tracer_device_name(viewer->tracer);
     frame->bare = options->no_panel, frame->live = live;
@@ -72,7 +74,7 @@ void viewer_arrange(Viewer *viewer)
 static void lend(Viewer *viewer, size_t size)
 {
     Loan loan = {0};
-    Error error;
+    g_auto(Error) error = {0};
     viewer->lent = sheets_lend(&viewer->sheets, size, &loan, &error);
     worker_lend(viewer->worker, loan, &error);
 }
@@ -83,7 +85,8 @@ static void place_order(Viewer *viewer, bool reread, bool repeat)
     const ViewState *state = &viewer->state;
     worker_order(viewer->worker, &(Order){state->request, state->launch, state->buffer, reread, repeat});
     viewer->busy = true;
-    size_t size = viewer->results.picture.trace.sheet.size;
+    const Record *last = viewer->results.picture.scene.record;
+    size_t size = last ? last->trace.layout.size : 0;
     if (!viewer->lent && size && capacity_suits(viewer->sheets.back.capacity, size)) lend(viewer, size);
 }
 
@@ -100,13 +103,14 @@ void viewer_repeat(Viewer *viewer)
 static void take_picture(Viewer *viewer, uint64_t last_kernel, Shape last_shape)
 {
     const Picture *picture = &viewer->results.picture;
-    const Shape *shape = &picture->scene.launch.buffers[picture->shown].shape;
+    const Shape *shape = &picture->scene.record->launch.buffers[picture->shown].shape;
     if (!sheets_swap(&viewer->sheets, &viewer->results.failure)) viewer->results.failed = true;
     viewer->lent = viewer->on_trial = false;
     viewer->pictures++;
-    if (picture->scene.launch.kernel->id != last_kernel) viewer->placement.known = false;
+    frame_follow_picture(&viewer->frame);
+    if (picture->scene.record->launch.kernel->id != last_kernel) viewer->placement.known = false;
     if (shape->width != last_shape.width || shape->height != last_shape.height) viewer->grid = (Cell){0, 0};
-    if (viewer->state.played > launch_threads(&picture->scene.launch))
+    if (viewer->state.played > launch_threads(&picture->scene.record->launch))
         viewer->state.played = 0, viewer->state.playing = false;
     if (viewer->state.chart && !viewer->results.has_sweep) worker_sweep(viewer->worker, true);
 }
@@ -128,17 +132,17 @@ static Placement telling_placement(const Results *results)
 {
     Placement placement = results->diagnosis.placement;
     if (!placement.known || diagnosis_has_error(&results->diagnosis)) return placement;
-    const Launch *launch = &results->picture.scene.launch;
-    placement.known = !grid_stores_past_edge(launch, &results->picture.trace, placement);
+    const Launch *launch = &results->picture.scene.record->launch;
+    placement.known = !grid_stores_past_edge(launch, &results->picture.scene.record->trace, placement);
     return placement;
 }
 
 bool viewer_update(Viewer *viewer)
 {
     const Picture *picture = &viewer->results.picture;
-    const Launch *launch = &picture->scene.launch;
+    const Launch *launch = picture->serial ? &picture->scene.record->launch : NULL;
     uint64_t last_kernel = picture->serial ? launch->kernel->id : 0;
-    Shape last_shape = launch->buffers[picture->shown].shape;
+    Shape last_shape = launch ? launch->buffers[picture->shown].shape : (Shape){0};
 
     News news = worker_collect(viewer->worker, &viewer->results);
     viewer->busy = news.busy;
@@ -147,8 +151,8 @@ bool viewer_update(Viewer *viewer)
     if (news.failure) take_failure(viewer);
     if (viewer->results.diagnosed) viewer->placement = telling_placement(&viewer->results);
     if (viewer->placement.known || viewer->results.diagnosed)
-        viewer->grid =
-            viewer->placement.buffer == picture->shown ? grid_reach(launch, viewer->placement) : (Cell){0, 0};
+        viewer->grid = viewer->placement.buffer == picture->shown ? grid_reach(viewer->frame.launch, viewer->placement)
+                                                                  : (Cell){0, 0};
     return news.anything;
 }
 
@@ -192,8 +196,8 @@ static bool inspect(Viewer *viewer, Error *error)
 
 bool viewer_has_begun(const Viewer *viewer, Error *error)
 {
-    const Reel *reel = viewer->frame.reel;
-    bool has_more = viewer->results.picture.serial || (viewer->frame.live && reel && reel->count > 1);
+    const Recording *program = viewer->frame.program;
+    bool has_more = viewer->results.picture.serial || (viewer->frame.live && program && program->records->len > 1);
     return has_more || !viewer->results.failed || FAIL(error, "%s", viewer->results.failure.text);
 }
 

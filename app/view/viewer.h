@@ -2,7 +2,7 @@
 // the thread whose GL context is current.
 #pragma once
 
-#include "app/cli/options.h"
+#include "app/options/options.h"
 #include "app/view/frame.h"
 
 typedef struct {
@@ -34,7 +34,7 @@ typedef struct {
 } Viewer;
 
 // Starts work on the first picture at once. A live viewer watches its files and shows timings; `wake` may be NULL.
-Viewer *viewer_create(const Options *options, const Reel *reel, bool live, void (*wake)(void), Error *error);
+Viewer *viewer_create(const Options *options, const Recording *program, bool live, void (*wake)(void), Error *error);
 bool viewer_start_gl(Viewer *viewer, Error *error);
 void viewer_destroy(Viewer *viewer);
 

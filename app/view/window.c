@@ -4,8 +4,8 @@
 #include <GLFW/glfw3.h>
 #include <stdio.h>
 
-#include "app/cli/commands.h"
 #include "app/view/offscreen.h"
+#include "app/view/window.h"
 
 static const double SAME_FRAME_SECONDS = 0.012; // how long a key's result may hold up the frame that is to show it
 static const double FRAME_SECONDS = 1.0 / 60, PATIENCE_SECONDS = 0.25;
@@ -41,7 +41,7 @@ static void on_resize(GLFWwindow *glfw, int width, int height)
 {
     float scale = 1;
     glfwGetWindowContentScale(glfw, &scale, NULL);
-    viewer_resize(disturb(glfw)->viewer, 0, GREATER(width, 1), GREATER(height, 1), scale);
+    viewer_resize(disturb(glfw)->viewer, 0, MAX(width, 1), MAX(height, 1), scale);
 }
 
 static void press(GLFWwindow *glfw, const char *name)
@@ -78,7 +78,7 @@ static void on_cursor(GLFWwindow *glfw, double x, double y)
     Viewer *viewer = shell->viewer;
     int width = 1;
     glfwGetWindowSize(glfw, &width, NULL);
-    double scale = (double)viewer->frame.target.width / GREATER(width, 1);
+    double scale = (double)viewer->frame.target.width / MAX(width, 1);
     Point point = {(float)(x * scale) + 0.5F, (float)(y * scale) + 0.5F};
     if (shell->pressed && box_holds(viewer->frame.regions.canvas, shell->pressed_at)) {
         Point from = shell->dragging ? viewer->cursor : shell->pressed_at;
@@ -216,7 +216,7 @@ static bool show(Shell *shell, Error *error)
     return true;
 }
 
-int command_view(const Options *options, const Reel *reel, Error *error)
+int command_view(const Options *options, const Recording *program, Error *error)
 {
     glfwSetErrorCallback(on_error);
     if (!glfwInit()) {
@@ -226,7 +226,7 @@ int command_view(const Options *options, const Reel *reel, Error *error)
                   glfw_failure);
         return EXIT_REFUSED;
     }
-    Shell shell = {.viewer = viewer_create(options, reel, true, glfwPostEmptyEvent, error)};
+    Shell shell = {.viewer = viewer_create(options, program, true, glfwPostEmptyEvent, error)};
     bool closed = shell.viewer && open_window(&shell, options, error) && viewer_start_gl(shell.viewer, error) &&
                   show(&shell, error);
     viewer_destroy(shell.viewer);

@@ -63,8 +63,7 @@ static void run_next_task(Worker *worker)
     atomic_store(&worker->cancel, false);
     pthread_mutex_unlock(&worker->lock);
 
-    Error error;
-    error.text[0] = '\0';
+    g_auto(Error) error = {0};
     bool done = task_run(worker, task, &error);
 
     worker_lock(worker);
@@ -72,7 +71,7 @@ static void run_next_task(Worker *worker)
     bool cancelled = !done && atomic_load(&worker->cancel);
     if (cancelled && task != TASK_SWEEP) worker->pending |= BIT(task); // in case what cut it short comes to nothing
     if (cancelled && task == TASK_TRACE && !worker->running_order.repeat) worker->order.repeat = false;
-    if (!done && !cancelled) worker->outbox.failure = error;
+    if (!done && !cancelled) error_copy(&worker->outbox.failure, &error);
     worker_publish(worker, done || cancelled ? 0 : FRESH_FAILURE);
     worker_lock(worker);
 }
@@ -129,7 +128,7 @@ Worker *worker_create(const WorkerSetup *setup, Error *error)
     pthread_cond_init(&worker->changed, NULL);
     worker->cache = scene_cache_create(error);
     if (worker->cache && pthread_create(&worker->thread, NULL, work, worker) == 0) {
-        if (!setup->live || setup->reel) return worker;
+        if (!setup->live || setup->program) return worker;
         worker->watching = pthread_create(&worker->watcher, NULL, watch_files, worker) == 0;
         if (worker->watching) return worker;
         worker_destroy(worker);
@@ -153,6 +152,7 @@ void worker_destroy(Worker *worker)
     scene_cache_destroy(worker->cache);
     picture_release(&worker->picture);
     results_release(&worker->outbox);
+    error_clear(&worker->refusal);
     pthread_cond_destroy(&worker->changed);
     pthread_mutex_destroy(&worker->lock);
     free(worker);
@@ -192,7 +192,7 @@ void worker_lend(Worker *worker, Loan loan, const Error *refusal)
     worker->loan = loan;
     worker->wanted = 0;
     worker->refused = !loan.bytes;
-    if (worker->refused) worker->refusal = *refusal;
+    if (worker->refused) error_copy(&worker->refusal, refusal);
     unlock_and_tell(worker);
 }
 
@@ -224,7 +224,7 @@ News worker_collect(Worker *worker, Results *results)
     unsigned fresh = worker->fresh;
     News news = {fresh & BIT(TASK_TRACE), fresh & FRESH_FAILURE, fresh, worker->wanted, is_busy(worker)};
     if (news.picture) results_take_picture(results, &outbox->picture);
-    if (news.failure) results->failed = true, results->failure = outbox->failure;
+    if (news.failure) results->failed = true, error_copy(&results->failure, &outbox->failure);
     if (fresh & BIT(TASK_DIAGNOSE)) results->diagnosed = true, results->diagnosis = outbox->diagnosis;
     if (fresh & BIT(TASK_WARP)) results_take_answer(results, &outbox->inspection);
     if (fresh & BIT(TASK_TIME)) results->untraced_seconds = outbox->untraced_seconds;

@@ -2,13 +2,14 @@
 // newest order wins and cancels what it replaces. No call here blocks, but for worker_wait().
 #pragma once
 
+#include "app/options/options.h"
 #include "app/view/results.h"
 
 typedef struct Worker Worker;
 
 typedef struct {
     Request request;
-    size_t launch;   // with a reel, in place of the request
+    size_t launch;   // with a program, in place of the request
     uint32_t buffer; // to show, if the scene has it; else its output
     bool reread;     // every file, changed or not
     bool repeat;     // the last launch but for its time, so what is known of it still holds
@@ -35,10 +36,10 @@ typedef struct {
 
 typedef struct {
     Tracer *tracer;
-    const Reel *reel;
-    uint32_t allowed;
-    bool live;          // watch the files, and time clean built-ins
-    void (*wake)(void); // called from the worker when there is news; may be NULL
+    const Options *options;
+    const Recording *program; // NULL for a kernel alone
+    bool live;                // watch the files, and time clean built-ins
+    void (*wake)(void);       // called from the worker when there is news; may be NULL
 } WorkerSetup;
 
 Worker *worker_create(const WorkerSetup *setup, Error *error);

@@ -12,6 +12,7 @@
 #define LIMIT_LOCAL_BYTES (512U << 10)    // a thread's, as in CUDA
 #define LIMIT_CONSTANT_BYTES (64U << 10)  // as in CUDA
 #define LIMIT_SOURCE_BYTES (64U << 20)    // a .cu or .ptx file
+#define LIMIT_COMPILER_MESSAGE_BYTES 8191 // shown of what nvcc says
 #define LIMIT_INSTRUCTIONS (1U << 19)     // in one kernel, its calls inlined
 #define LIMIT_NESTING 128                 // of parentheses, braces and calls
 #define LIMIT_REPEATS 64                  // uses of one option

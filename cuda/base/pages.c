@@ -9,7 +9,7 @@ enum { WORTH_MAPPING = 1 << 17 };
 
 void *pages_allocate(size_t size)
 {
-    if (size < WORTH_MAPPING) return calloc(1, GREATER(size, 1));
+    if (size < WORTH_MAPPING) return calloc(1, MAX(size, 1));
     void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED) return NULL;
     madvise(pages, size, MADV_HUGEPAGE); // page faults would otherwise cost more than a simple kernel

@@ -231,12 +231,12 @@ void session_judge(Session *session, Allocation *allocation, Rectangle area, con
 {
     Record *writer = allocation->writer;
     if (!writer) return;
-    Holes *known = &writer->holes[allocation->writer_buffer];
+    Holes *known = &writer->program.holes[allocation->writer_buffer];
     if (known->undefined) return;
     Holes holes = coverage_holes(&allocation->coverage, &writer->launch.buffers[allocation->writer_buffer].shape, area,
                                  allocation->holds_structs ? STRUCT_PADDING_BYTES : 0);
     if (!holes.count || (known->count && !holes.undefined)) return;
-    if (copy) holes.copy_line = executable_line(session->recording->program, copy).line;
+    if (copy) holes.copy_line = executable_line(session->program, copy).line;
     *known = holes;
     if (!journal_revise(&session->journal, writer, session->error)) session_fail(session);
 }

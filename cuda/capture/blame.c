@@ -4,7 +4,8 @@
 
 #include "cuda/base/text.h"
 #include "cuda/capture/findings.h"
-#include "cuda/trace/detail.h"
+#include "cuda/checks/detail.h"
+#include "cuda/infer/shape_hints.h"
 
 enum { FOLLOWED_ACCESSES = 4096 };
 #define FARTHEST_REACH (1ULL << 34) // from a pointer to an address that is taken to come from it
@@ -92,7 +93,7 @@ static bool follow_thread(Session *session, const Binding *binding, uint32_t thr
         while (known < *count && blamed[known] != parameter) known++;
         if (known < *count || *count == LIMIT_BUFFERS) continue;
         blamed[(*count)++] = parameter;
-        record->bad_pointers |= report_stray(session, &record->launch, access->address);
+        record->program.bad_pointers |= report_stray(session, &record->launch, access->address);
     }
     details_release(&details);
     return followed;
@@ -137,7 +138,7 @@ void blame_allocations(Session *session, const Binding *binding)
         if (!faults[FAULT_OOB_LOAD].first && !faults[FAULT_OOB_STORE].first) continue;
         Shortfall shortfall = shape_shortfall(&record->launch, &binding->outlines[i], &record->launch.buffers[i].shape);
         if (!shortfall.elements) continue;
-        record->too_small |= 1U << i;
+        record->program.too_small |= 1U << i;
         report_small(session, binding, i, shortfall);
     }
 }

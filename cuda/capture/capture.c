@@ -71,7 +71,7 @@ static void note_ending(Session *session, int status)
 
 static bool run(Session *session)
 {
-    if (!child_start(&session->child, session->recording->program, session->options, session->error)) return false;
+    if (!child_start(&session->child, session->program, session->options, session->error)) return false;
     serve(session);
     int status = child_finish(&session->child, session->failed);
     if (is_cancelled(session)) session->failed = false; // a launch that was cut short is simply not recorded
@@ -79,39 +79,26 @@ static bool run(Session *session)
     return !session->failed && journal_close(&session->journal, session->error);
 }
 
-bool capture_run(const CaptureOptions *options, Recording *recording, Error *error)
+Recording *capture_run(const CaptureOptions *options, Error *error)
 {
-    *recording = (Recording){.program = executable_build(options, error)};
-    if (!recording->program) return false;
-    Session *session = calloc(1, sizeof *session);
-    if (!session) return FAIL_NO_MEMORY(error);
+    Executable *program = executable_build(options, error);
+    if (!program) return NULL;
+    Recording *recording = recording_create();
+    Session *session = g_new0(Session, 1);
+    session->program = program;
     session->options = session->journal.options = options;
     session->recording = session->journal.recording = recording;
     session->error = error;
     bool ran = run(session);
-    record_release(session->journal.latest);
+    journal_let_go(session->journal.latest);
     memory_release(&session->memory);
     registry_release(&session->registry);
     free(session->handles.items);
     free(session->printed.items);
-    free(session);
-    return ran;
-}
-
-void recording_release(Recording *recording)
-{
-    for (size_t i = 0; i < recording->records.count; i++) record_release(recording->records.items[i]);
-    free((void *)recording->records.items);
-    free(recording->host_findings.items);
-    executable_free(recording->program);
-    *recording = (Recording){0};
-}
-
-bool recording_has_error(const Recording *recording)
-{
-    for (size_t i = 0; i < recording->host_findings.count; i++)
-        if (recording->host_findings.items[i].finding.severity == SEVERITY_ERROR) return true;
-    for (size_t i = 0; i < recording->records.count; i++)
-        if (diagnosis_has_error(&recording->records.items[i]->diagnosis)) return true;
-    return false;
+    g_free(session);
+    for (size_t i = 0; i < program->files.count; i++)
+        g_ptr_array_add(recording->sources, blob_retain(program->files.items[i].source));
+    executable_free(program);
+    if (!ran) g_clear_pointer(&recording, recording_free);
+    return recording;
 }

@@ -138,7 +138,7 @@ void child_unmap(Child *child, uint64_t address, uint64_t size)
 void child_print(Child *child, const char *text, size_t length)
 {
     for (size_t done = 0; done < length; done += ORDER_TEXT_BYTES) {
-        Order order = {.kind = ORDER_PRINT, .size = LESSER(length - done, ORDER_TEXT_BYTES)};
+        Order order = {.kind = ORDER_PRINT, .size = MIN(length - done, ORDER_TEXT_BYTES)};
         memcpy(order.text, text + done, order.size);
         if (!command(child, &order)) return;
     }

@@ -57,7 +57,7 @@ bool coverage_add_owners(Coverage *coverage, const Blob *owners, uint32_t cell_s
     for (uint64_t cell = 0; cell < cells; cell++) {
         uint64_t first = cell;
         while (cell < cells && owner_exists(words[cell])) cell++;
-        uint64_t start = first << cell_shift, end = LESSER(cell << cell_shift, coverage->size);
+        uint64_t start = first << cell_shift, end = MIN(cell << cell_shift, coverage->size);
         if (start < end) memset(coverage->givers + start, GIVEN_BY_KERNEL, end - start);
     }
     return true;
@@ -87,13 +87,12 @@ Holes coverage_holes(const Coverage *coverage, const Shape *shape, Rectangle are
 {
     Holes holes = {0};
     if (!coverage->givers && coverage->all == GIVEN_BY_KERNEL) return holes;
-    bool padded = shape->pitch != shape_line_bytes(shape);
-    uint64_t pitch = padded ? shape->pitch : shape_bytes(shape), used = padded ? shape_line_bytes(shape) : pitch;
+    bool padded = shape_pitch(shape) != shape_line_bytes(shape);
+    uint64_t pitch = padded ? shape_pitch(shape) : shape_bytes(shape), used = padded ? shape_line_bytes(shape) : pitch;
     for (uint64_t row = 0; row < area.height; row++) {
-        uint64_t start = area.offset + row * area.pitch, end = LESSER(start + area.width, shape_bytes(shape));
+        uint64_t start = area.offset + row * area.pitch, end = MIN(start + area.width, shape_bytes(shape));
         for (uint64_t line = start / pitch * pitch; line < end; line += pitch)
-            add_holes(coverage, GREATER(line, start), LESSER(line + used, end), element_size(shape->type), least,
-                      &holes);
+            add_holes(coverage, MAX(line, start), MIN(line + used, end), element_size(shape->type), least, &holes);
     }
     return holes;
 }

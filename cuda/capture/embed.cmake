@@ -1,8 +1,8 @@
 # The stand-in runtime is embedded as source, since it must be compiled against the headers of the user's own toolkit.
 set(stand_in_sources)
 foreach(name IN ITEMS calls.h channel.h protocol.h channel.c device.c entries.c)
-  embed(runtime/${name} "${CMAKE_CURRENT_LIST_DIR}/runtime/${name}")
-  list(APPEND stand_in_sources "${CMAKE_CURRENT_LIST_DIR}/runtime/${name}")
+  embed(runtime/${name} "${CMAKE_CURRENT_LIST_DIR}/shim/${name}")
+  list(APPEND stand_in_sources "${CMAKE_CURRENT_LIST_DIR}/shim/${name}")
 endforeach()
 
 # Never linked: this only puts it under the compiler's warnings and clang-tidy.

@@ -11,10 +11,11 @@
 #include <unistd.h>
 
 #include "cuda/base/embedded.h"
+#include "cuda/base/span.h"
 #include "cuda/base/text.h"
-#include "cuda/ptx/paths.h"
-#include "cuda/ptx/span.h"
-#include "cuda/ptx/workspace.h"
+#include "cuda/compile/compile.h"
+#include "cuda/compile/paths.h"
+#include "cuda/compile/workspace.h"
 
 enum { MOST_WORDS = 256, WORD_CAPACITY = 320 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/capture/capture.h"
-#include "cuda/capture/runtime/protocol.h"
+#include "cuda/capture/shim/protocol.h"
 
 typedef struct {
     char *path;      // as the user would name it
@@ -17,11 +17,11 @@ typedef struct {
     HostLine line;
 } KnownSite;
 
-struct Executable {
+typedef struct {
     int descriptor;         // open, and gone from the file system
     LIST(SourceFile) files; // those on the command line, in order, and then headers as they come up
     LIST(KnownSite) sites;
-};
+} Executable;
 
 Executable *executable_build(const CaptureOptions *options, Error *error);
 void executable_free(Executable *program); // NULL is fine

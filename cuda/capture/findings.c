@@ -9,29 +9,27 @@
 Finding *finding_begin(Session *session, FindingKind kind, const char *subject)
 {
     Recording *recording = session->recording;
-    HostLine at = executable_line(recording->program, &session->call.site);
+    HostLine at = executable_line(session->program, &session->call.site);
     uint64_t identity = hash_more(HASH_MORE(HASH_MORE(HASH_MORE(0, kind), at.line), at.path), subject, strlen(subject));
-    for (size_t i = 0; i < recording->host_findings.count; i++) {
-        if (recording->host_findings.items[i].identity != identity) continue;
-        recording->host_findings.items[i].times++;
+    for (size_t i = 0; i < recording->host_findings->len; i++) {
+        if (recording_host_finding(recording, i)->identity != identity) continue;
+        recording_host_finding(recording, i)->times++;
         return NULL;
     }
     Severity severity = session->options->allowed >> kind & 1 ? SEVERITY_NOTE : SEVERITY_ERROR;
     HostFinding found = {{.kind = kind, .severity = severity, .source.line = at.line}, at, 1, identity};
-    if (LIST_PUSH(recording->host_findings, found))
-        return &recording->host_findings.items[recording->host_findings.count - 1].finding;
-    session_out_of_memory(session);
-    return NULL;
+    g_array_append_val(recording->host_findings, found);
+    return &recording_host_finding(recording, recording->host_findings->len - 1)->finding;
 }
 
 void finding_soften(Finding *finding, Severity severity)
 {
-    finding->severity = GREATER(finding->severity, severity);
+    finding->severity = MAX(finding->severity, severity);
 }
 
 Phrase phrase_site(Session *session, const Site *site)
 {
-    Executable *program = session->recording->program;
+    Executable *program = session->program;
     HostLine there = executable_line(program, site), here = executable_line(program, &session->call.site);
     Phrase phrase = {""};
     if (there.line) SAY(phrase.text, " on line %u", there.line);
@@ -101,8 +99,8 @@ void report_rejection(Session *session, const Kernel *kernel)
 // One check may follow several launches, so it answers for all that came before.
 void rejection_noticed(Session *session)
 {
-    for (size_t i = 0; i < session->recording->host_findings.count; i++) {
-        Finding *finding = &session->recording->host_findings.items[i].finding;
+    for (size_t i = 0; i < session->recording->host_findings->len; i++) {
+        Finding *finding = &recording_host_finding(session->recording, i)->finding;
         if (finding->kind != KIND_REJECTED_LAUNCH) continue;
         finding_soften(finding, SEVERITY_NOTE);
         char *rest = strstr(finding->fact, ", and the program does not");
@@ -118,7 +116,7 @@ static Place faulting_place(Session *session, const uint64_t *words, bool *sure)
     *sure = true;
     if ((int)words[0] != SI_KERNEL) return memory_find_window(&session->memory, words[1]);
     uint64_t registers[32] = {0};
-    child_read(&session->child, words[2], registers, LESSER(words[3], sizeof registers));
+    child_read(&session->child, words[2], registers, MIN(words[3], sizeof registers));
     Place found = {0};
     for (size_t i = 0; i < COUNT_OF(registers); i++) {
         Place place = memory_find_window(&session->memory, registers[i]);

@@ -2,26 +2,13 @@
 
 #include <stdlib.h>
 
-#include "cuda/capture/verdict.h"
+#include "cuda/analyse/analyse.h"
+#include "cuda/analyse/program_premises.h"
 
 uint64_t hash_more(uint64_t hash, const void *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++) hash = (hash ^ ((const uint8_t *)bytes)[i]) * 0x100000001b3 + 1;
     return hash;
-}
-
-Record *record_create(Error *error)
-{
-    Record *record = calloc(1, sizeof *record);
-    if (record) record->references = 1;
-    if (!record) (void)FAIL_NO_MEMORY(error);
-    return record;
-}
-
-Record *record_retain(Record *record)
-{
-    if (record) record->references++;
-    return record;
 }
 
 static void drop_contents(Launch *launch)
@@ -33,37 +20,11 @@ static void drop_contents(Launch *launch)
     while (launch->variable_count) blob_release(launch->variables[--launch->variable_count].contents);
 }
 
-void record_release(Record *record)
+void journal_let_go(Record *record)
 {
-    if (!record) return;
-    // Once only the journal holds it, it will not be diagnosed again.
-    if (--record->references == 1 && record->kept && !record->viewable) drop_contents(&record->launch);
-    if (record->references) return;
-    launch_release(&record->launch);
-    trace_release(&record->trace);
-    blob_release(record->source);
-    free(record);
-}
-
-// A bit for each way that accesses to a buffer, or to none, went wrong.
-static uint32_t troubles(const Record *record, uint32_t buffer)
-{
-    uint32_t bits = 0;
-    for (int fault = 0; fault < FAULT_COUNT; fault++)
-        bits = bits << 1 | (record->trace.tally.buffers[buffer].faults[fault].first != 0);
-    if (buffer == NO_BUFFER) {
-        for (int stop = 0; stop < STOP_COUNT; stop++) bits = bits << 1 | (record->trace.tally.stops[stop].first != 0);
-        return bits;
-    }
-    const Region *marked = record->trace.buffers[buffer].marked;
-    return bits << 2 | (uint32_t)(marked[MARK_CONTESTED].count != 0) << 1 | (marked[MARK_RACED].count != 0);
-}
-
-bool record_is_faulty(const Record *record)
-{
-    for (uint32_t i = 0; i < record->launch.buffer_count; i++)
-        if (troubles(record, i)) return true;
-    return troubles(record, NO_BUFFER) != 0;
+    // Once only the recording holds it, it will not be diagnosed again.
+    if (record && record->references == 2 && record->kept && !record->viewable) drop_contents(&record->launch);
+    record_release(record);
 }
 
 // The same for launches of one kernel, from one line, that go wrong in the same ways.
@@ -71,7 +32,7 @@ static uint64_t family_of(const Record *record)
 {
     uint64_t hash = HASH_MORE(HASH_MORE(0, record->launch.kernel->id), record->made_at.line);
     for (uint32_t i = 0; i <= record->launch.buffer_count; i++) {
-        uint32_t bits = troubles(record, i < record->launch.buffer_count ? i : NO_BUFFER);
+        uint32_t bits = record_troubles(record, i < record->launch.buffer_count ? i : NO_BUFFER);
         hash = HASH_MORE(hash, bits);
     }
     return hash;
@@ -88,8 +49,8 @@ static uint64_t outcome_of(const Record *record)
     if (record_is_faulty(record)) hash = hash_more(hash, launch->arguments, launch->kernel->parameter_bytes);
     for (uint32_t i = 0; i < launch->buffer_count; i++) {
         const Shape *shape = &launch->buffers[i].shape;
-        const Holes *holes = &record->holes[i];
-        const uint64_t facts[] = {shape->width, shape->height,    shape->pitch,
+        const Holes *holes = &record->program.holes[i];
+        const uint64_t facts[] = {shape->width, shape->height,    shape_pitch(shape),
                                   holes->count, holes->undefined, holes->first};
         hash = HASH_MORE(HASH_MORE(hash, facts), tally->buffers[i].faults);
         for (int mark = 0; mark < MARK_COUNT; mark++)
@@ -101,7 +62,8 @@ static uint64_t outcome_of(const Record *record)
 static bool has_like_holes(const Record *a, const Record *b)
 {
     for (uint32_t i = 0; i < b->launch.buffer_count; i++)
-        if ((b->holes[i].count && !a->holes[i].count) || (b->holes[i].undefined && !a->holes[i].undefined))
+        if ((b->program.holes[i].count && !a->program.holes[i].count) ||
+            (b->program.holes[i].undefined && !a->program.holes[i].undefined))
             return false;
     return true;
 }
@@ -109,8 +71,8 @@ static bool has_like_holes(const Record *a, const Record *b)
 // The latest kept launch that can stand for this one, or NULL.
 static Record *relative_of(const Journal *journal, const Record *record, bool holes_too)
 {
-    for (size_t i = journal->recording->records.count; i--;) {
-        Record *kept = journal->recording->records.items[i];
+    for (size_t i = journal->recording->records->len; i--;) {
+        Record *kept = recording_record(journal->recording, i);
         if (kept->family == record->family && (!holes_too || has_like_holes(kept, record))) return kept;
     }
     return NULL;
@@ -118,21 +80,23 @@ static Record *relative_of(const Journal *journal, const Record *record, bool ho
 
 static bool give_diagnosis(const Journal *journal, Record *record, Error *error)
 {
-    verdict_prepare(record);
+    program_premises_prepare(record);
     record->outcome = outcome_of(record);
-    for (size_t i = journal->recording->records.count; i--;) {
-        const Record *kept = journal->recording->records.items[i];
+    for (size_t i = journal->recording->records->len; i--;) {
+        const Record *kept = recording_record(journal->recording, i);
         if (kept == record || kept->outcome != record->outcome) continue;
         record->diagnosis = kept->diagnosis;
+        record->diagnosed = true;
         return true;
     }
-    return verdict_reach(record, journal->options, error);
+    record->diagnosed = false;
+    return analyse(record, NULL, &(DiagnosisOptions){.allowed = journal->options->allowed}, error);
 }
 
 static bool is_held(const Recording *recording, const Blob *contents)
 {
-    for (size_t i = recording->records.count; i--;) {
-        const Record *kept = recording->records.items[i];
+    for (size_t i = recording->records->len; i--;) {
+        const Record *kept = recording_record(recording, i);
         for (uint32_t k = 0; kept->viewable && k < kept->launch.buffer_count; k++)
             if (kept->launch.buffers[k].contents == contents) return true;
     }
@@ -157,8 +121,7 @@ static bool keep(Journal *journal, Record *record, bool favoured, Error *error)
     if (!give_diagnosis(journal, record, error)) return false;
     decide_viewable(journal, record,
                     favoured || (diagnosis_has_error(&record->diagnosis) && !recording_has_error(journal->recording)));
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): it is a list of pointers
-    if (!LIST_PUSH(journal->recording->records, record)) return FAIL_NO_MEMORY(error);
+    g_ptr_array_add(journal->recording->records, record);
     record_retain(record)->kept = true;
     return true;
 }
@@ -166,8 +129,8 @@ static bool keep(Journal *journal, Record *record, bool favoured, Error *error)
 // For a launch that was counted among another's repeats.
 static bool keep_after_all(Journal *journal, Record *record, bool favoured, Error *error)
 {
-    for (size_t i = journal->recording->records.count; i--;) {
-        Record *kept = journal->recording->records.items[i];
+    for (size_t i = journal->recording->records->len; i--;) {
+        Record *kept = recording_record(journal->recording, i);
         if (kept->family != record->family || !kept->repeats) continue;
         kept->repeats--;
         break;
@@ -178,7 +141,7 @@ static bool keep_after_all(Journal *journal, Record *record, bool favoured, Erro
 // However many kinds of launch there are, the first error is never lost.
 static bool has_room(const Journal *journal, bool may_be_error)
 {
-    return journal->recording->records.count < (size_t)2 * LIMIT_LISTED_LAUNCHES ||
+    return journal->recording->records->len < (size_t)2 * LIMIT_LISTED_LAUNCHES ||
            (may_be_error && !recording_has_error(journal->recording));
 }
 
@@ -186,10 +149,10 @@ bool journal_add(Journal *journal, Record *record, Error *error)
 {
     record->number = ++journal->recording->launches;
     record->family = family_of(record);
-    record_release(journal->latest);
+    journal_let_go(journal->latest);
     journal->latest = record_retain(record);
 
-    bool wanted = record->number == GREATER(journal->options->wanted_launch, 1);
+    bool wanted = record->number == MAX(journal->options->wanted_launch, 1);
     if (wanted || record->number <= LIMIT_LISTED_LAUNCHES) return keep(journal, record, wanted, error);
     Record *relative = relative_of(journal, record, false);
     if (relative) relative->repeats++;
@@ -209,15 +172,34 @@ static int by_number(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+// The one that the first finding is about; otherwise the largest that is written, or failing that the largest.
+static uint32_t main_buffer(const Record *record)
+{
+    const Launch *launch = &record->launch;
+    uint32_t written = tally_written(&record->trace.tally), best = 0;
+    const Diagnosis *diagnosis = &record->diagnosis;
+    uint32_t blamed = diagnosis->finding_count ? launch_buffer_named(launch, diagnosis->findings[0].buffer) : NO_BUFFER;
+    if (blamed != NO_BUFFER && (written >> blamed & 1)) return blamed;
+    for (uint32_t i = 1; i < launch->buffer_count; i++) {
+        int more_written = (int)(written >> i & 1) - (int)(written >> best & 1);
+        if (more_written > 0 ||
+            (!more_written && shape_bytes(&launch->buffers[i].shape) > shape_bytes(&launch->buffers[best].shape)))
+            best = i;
+    }
+    return best;
+}
+
 bool journal_close(Journal *journal, Error *error)
 {
     Record *last = journal->latest;
     bool closed = !last || last->kept || keep_after_all(journal, last, true, error);
     if (last) last->viewable = journal->options->for_viewing;
-    record_release(last);
+    journal_let_go(last);
     journal->latest = NULL;
-    Recording *recording = journal->recording;
-    if (recording->records.count)
-        qsort(recording->records.items, recording->records.count, sizeof(Record *), by_number);
+    g_ptr_array_sort(journal->recording->records, by_number);
+    for (size_t i = 0; i < journal->recording->records->len; i++) {
+        Record *record = recording_record(journal->recording, i);
+        record->output = main_buffer(record);
+    }
     return closed;
 }

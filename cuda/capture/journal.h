@@ -10,12 +10,8 @@ typedef struct {
     uint64_t kept_bytes; // of the contents of viewable launches
 } Journal;
 
-Record *record_create(Error *error);
-Record *record_retain(Record *record); // NULL is fine for both
-void record_release(Record *record);
-
-// Whether a thread went where it should not or met another, whatever it left unwritten.
-bool record_is_faulty(const Record *record);
+// Releases a record, which may be NULL, and the contents of its buffers if nothing will need them again.
+void journal_let_go(Record *record);
 
 // Enters the launch that has just been traced.
 bool journal_add(Journal *journal, Record *record, Error *error);

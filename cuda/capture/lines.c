@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "cuda/capture/executable.h"
-#include "cuda/ptx/paths.h"
+#include "cuda/compile/paths.h"
 
 enum { MOST_SITES = 1024 }; // a recursive program has no end of them
 
@@ -42,7 +42,7 @@ const SourceFile *executable_file(Executable *program, const char *path)
         const SourceFile *file = &program->files.items[i];
         if (strcmp(file->full_path, path) == 0 || strcmp(file->path, path) == 0) return file;
     }
-    Error unreadable;
+    g_auto(Error) unreadable = {0};
     return *path == '/' && !is_library_path(path) ? executable_add_file(program, path, &unreadable) : NULL;
 }
 
@@ -58,7 +58,7 @@ static HostLine look_up(Executable *program, const Site *site)
         if (!line) continue;
         *colon = '\0';
         const SourceFile *file = executable_file(program, answer);
-        if (file) found = (HostLine){file->path, (const char *)file->source->data, line};
+        if (file) found = (HostLine){g_intern_string(file->path), (const char *)file->source->data, line};
     }
     free(answer);
     if (answers) fclose(answers);

@@ -29,7 +29,7 @@ void allocation_set_writer(Allocation *allocation, Record *writer, uint32_t buff
     Record *previous = allocation->writer;
     allocation->writer = record_retain(writer);
     allocation->writer_buffer = buffer;
-    record_release(previous);
+    journal_let_go(previous);
 }
 
 static void empty(Allocation *allocation)
@@ -120,7 +120,7 @@ uint64_t memory_allocate(Memory *memory, Child *child, MemoryKind kind, uint64_t
     if (!wanted.pool || !home) home = open_window(memory, child, wanted);
     if (!home) return 0;
     uint64_t offset = pieces_end(home);
-    if (offset + size > home->size) home->size = LESSER(2 * (offset + size), POOL_BYTES);
+    if (offset + size > home->size) home->size = MIN(2 * (offset + size), POOL_BYTES);
     if (!coverage_resize(&home->coverage, home->size) || !LIST_PUSH(home->pieces, (Piece){offset, size, false}))
         return 0;
     memory->used += size;
@@ -223,10 +223,9 @@ static void write_back(const Allocation *allocation, Child *child, const Blob *c
     for (size_t at = 0; at < contents->size; at += PIECE_ALIGNMENT) {
         size_t start = at;
         while (at < contents->size &&
-               (!old || memcmp(old->data + at, contents->data + at, LESSER(contents->size - at, PIECE_ALIGNMENT)) != 0))
+               (!old || memcmp(old->data + at, contents->data + at, MIN(contents->size - at, PIECE_ALIGNMENT)) != 0))
             at += PIECE_ALIGNMENT;
-        child_write(child, allocation->host_address + start, contents->data + start,
-                    LESSER(at, contents->size) - start);
+        child_write(child, allocation->host_address + start, contents->data + start, MIN(at, contents->size) - start);
     }
 }
 

@@ -1,9 +1,10 @@
-// The device's memory. Each allocation has a window of its own (cuda/launch/address.h), so that any pointer into it,
+// The device's memory. Each allocation has a window of its own (cuda/ir/address.h), so that any pointer into it,
 // wherever the program keeps it, is already what a traced kernel expects.
 #pragma once
 
 #include "cuda/capture/child.h"
 #include "cuda/capture/coverage.h"
+#include "cuda/infer/outline.h"
 
 typedef enum {
     MEMORY_DEVICE,
@@ -25,12 +26,6 @@ typedef struct {
     uint64_t offset, size;
     bool freed;
 } Piece;
-
-// The rows that the program has spoken of, in bytes; zeros for none.
-typedef struct {
-    uint64_t pitch, width;
-    bool allocated; // by cudaMallocPitch, and not merely copied that way
-} Rows;
 
 typedef struct {
     MemoryKind kind;

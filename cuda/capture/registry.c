@@ -35,7 +35,7 @@ Symbol *registry_variable(const Registry *registry, size_t file, const char *nam
 static Kernel *symbol_kernel(Session *session, Symbol *function)
 {
     if (function->kernel) return function->kernel;
-    const Executable *program = session->recording->program;
+    const Executable *program = session->program;
     if (function->file == program->files.count || !program->files.items[function->file].ptx) {
         error_set(session->error, "the kernel %s comes from a library. Name its .cu file instead", function->name);
         return NULL;
@@ -71,7 +71,7 @@ static bool create_storage(Session *session, Symbol *variable, MemoryKind kind, 
     Blob *contents = blob_create(variable->size, session->error);
     if (!contents) return false;
     if (declared && declared->initial_size)
-        memcpy(contents->data, declared->initial, LESSER(declared->initial_size, variable->size));
+        memcpy(contents->data, declared->initial, MIN(declared->initial_size, variable->size));
     allocation_adopt(storage, &session->child, contents);
     return true;
 }
@@ -101,7 +101,7 @@ Symbol *symbol_of_variable(Session *session, size_t file, const Variable *variab
 // The words start with the file's number among the .cu files, from 1; the host address; the name and its length.
 static Symbol *register_symbol(Session *session, const uint64_t *words)
 {
-    const Executable *program = session->recording->program;
+    const Executable *program = session->program;
     size_t file = 0;
     for (uint64_t number = 0; file < program->files.count; file++)
         if (program->files.items[file].ptx && ++number == words[0]) break;

@@ -330,7 +330,7 @@ static cudaError_t copy_with_symbol(Session *session, const uint64_t *words, int
     if (!storage) return status;
     if (!possible) return cudaErrorInvalidMemcpyDirection;
     uint64_t pointers[] = {words[0], words[1]};
-    pointers[which] = window_address(storage->window) + LESSER(words[3], LIMIT_BUFFER_BYTES);
+    pointers[which] = window_address(storage->window) + MIN(words[3], LIMIT_BUFFER_BYTES);
     return run_copy(session, flat_copy(pointers[0], pointers[1], words[2]), kind);
 }
 

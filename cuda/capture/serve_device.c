@@ -156,9 +156,9 @@ cudaError_t serve_occupancy(Session *session, const uint64_t *words)
     cudaError_t status = symbol_find_function(session, words[1], &function);
     if (!function.kernel) return status;
     if ((int)words[2] <= 0) return cudaErrorInvalidValue;
-    uint64_t blocks = LESSER(THREADS_PER_PROCESSOR / round_up((uint32_t)words[2], WARP_SIZE), BLOCKS_PER_PROCESSOR);
+    uint64_t blocks = MIN(THREADS_PER_PROCESSOR / round_up((uint32_t)words[2], WARP_SIZE), BLOCKS_PER_PROCESSOR);
     uint64_t shared = function.kernel->shared_bytes + words[3];
-    return GIVE(session, words[0], int, (int)LESSER(blocks, SHARED_PER_PROCESSOR / GREATER(shared, 1)));
+    return GIVE(session, words[0], int, (int)MIN(blocks, SHARED_PER_PROCESSOR / MAX(shared, 1)));
 }
 
 cudaError_t serve_peek_at_last_error(Session *session, const uint64_t *words)

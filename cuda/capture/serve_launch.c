@@ -21,7 +21,7 @@ static bool read_arguments(Session *session, uint64_t pointers, Launch *launch)
 
 static Blob *source_of(Session *session, const Kernel *kernel)
 {
-    const SourceFile *file = executable_file(session->recording->program, kernel->files[0]);
+    const SourceFile *file = executable_file(session->program, kernel->files[0]);
     return file ? blob_retain(file->source) : NULL;
 }
 
@@ -49,8 +49,9 @@ static void copy_latest(const Session *session, Record *record)
     const Record *latest = session->journal.latest;
     for (uint32_t i = 0; i < record->launch.buffer_count; i++)
         record->launch.buffers[i].shape = latest->launch.buffers[i].shape;
-    record->assumed = latest->assumed;
+    record->program.assumed = latest->program.assumed;
     trace_copy(&record->trace, &latest->trace);
+    record->traced = true;
 }
 
 static cudaError_t failure_of(const Record *record)
@@ -115,7 +116,7 @@ static cudaError_t launch_record(Session *session, const uint64_t *words, Bindin
     if (!launch_fits_cuda(launch, session->error)) return reject(session, launch, words[6]);
     if (session->failure != cudaSuccess) return cudaSuccess; // a GPU drops what is queued behind a failure
 
-    record->made_at = executable_line(session->recording->program, &session->call.site);
+    record->made_at = executable_line(session->program, &session->call.site);
     record->source = source_of(session, launch->kernel);
     if (execute(session, binding)) return cudaSuccess;
     error_set(session->error, "cannot trace %s, launched%s: %s", launch->kernel->name,
@@ -130,10 +131,10 @@ cudaError_t serve_launch(Session *session, const uint64_t *words)
     Symbol function = {0};
     cudaError_t status = symbol_find_function(session, words[0], &function);
     if (!function.kernel) return status;
-    Binding binding = {.file = function.file, .record = record_create(session->error)};
-    if (!binding.record) return session_fail(session);
+    Binding binding = {.file = function.file, .record = record_create()};
+    binding.record->of_program = true;
     binding.record->launch.kernel = kernel_retain(function.kernel);
     status = launch_record(session, words, &binding);
-    record_release(binding.record);
+    journal_let_go(binding.record);
     return status;
 }

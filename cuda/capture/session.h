@@ -18,6 +18,7 @@ typedef struct {
 
 struct Session {
     const CaptureOptions *options;
+    Executable *program;
     Recording *recording;
     Error *error;
     bool failed; // gridlens cannot go on, and `error` says why

@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-#include "cuda/capture/clues.h"
+#include "cuda/analyse/analyse.h"
 #include "cuda/capture/journal.h"
+#include "cuda/infer/shape_hints.h"
 
 // Arguments that divide no buffer, as a loop's counter mostly does not, cannot be sides, and so are left out.
 static uint64_t key_of(const Launch *launch, const Outline *outlines)
@@ -28,23 +29,21 @@ static bool guess_all(Record *record, const Outline *outlines, const Habits *hab
     Launch *launch = &record->launch;
     Numbers numbers;
     numbers_collect(launch, true, &numbers);
-    record->assumed = 0;
+    record->program.assumed = 0;
     for (uint32_t i = 0; i < launch->buffer_count; i++) {
         bool assumed, corrected = false;
         launch->buffers[i].shape = shape_guess(launch, &outlines[i], &numbers, &habits[i], &assumed);
         if (options->correct_shape && !options->correct_shape(options->corrector_context, &launch->buffers[i],
                                                               outlines[i].size, &corrected, error))
             return false;
-        record->assumed |= (uint32_t)(assumed && !corrected) << i;
+        record->program.assumed |= (uint32_t)(assumed && !corrected) << i;
     }
     return true;
 }
 
 static bool trace(Record *record, const CaptureOptions *options, Error *error)
 {
-    trace_release(&record->trace);
-    return tracer_run(options->tracer, &record->launch, &(TraceOptions){.cancel = options->compile.cancel},
-                      &record->trace, error);
+    return analyse_trace(record, options->tracer, &(TraceOptions){.cancel = options->compile.cancel}, error);
 }
 
 // The trace of a buffer that is only read, or written whole and once, says nothing of rows or pixels.
@@ -53,7 +52,7 @@ static bool trace_depends_on_shape(const Record *record, uint32_t index, const S
     const Buffer *buffer = &record->launch.buffers[index];
     const Shape *now = &buffer->shape;
     if (now->type == before->type && now->width == before->width && now->height == before->height &&
-        now->channels == before->channels && now->pitch == before->pitch)
+        now->channels == before->channels && shape_pitch(now) == shape_pitch(before))
         return false;
     const BufferSummary *summary = &record->trace.buffers[index];
     bool has_holes = summary->marked[MARK_UNWRITTEN].count && (summary->written.count || buffer->must_be_filled);
@@ -85,11 +84,11 @@ bool shapes_trace(ShapeCache *cache, Record *record, const Outline *outlines, co
     KnownShapes *known = &cache->slots[(key >> 32) % COUNT_OF(cache->slots)];
     if (known->key == key) {
         for (uint32_t i = 0; i < launch->buffer_count; i++) launch->buffers[i].shape = known->shapes[i];
-        record->assumed = known->assumed;
+        record->program.assumed = known->assumed;
         return trace(record, options, error);
     }
     if (!learn_shapes(record, outlines, options, error)) return false;
-    *known = (KnownShapes){.key = key, .assumed = record->assumed};
+    *known = (KnownShapes){.key = key, .assumed = record->program.assumed};
     for (uint32_t i = 0; i < launch->buffer_count; i++) known->shapes[i] = launch->buffers[i].shape;
     return true;
 }

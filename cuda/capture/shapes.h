@@ -3,15 +3,6 @@
 
 #include "cuda/capture/memory.h"
 
-// What is known for sure of one buffer.
-typedef struct {
-    uint64_t size;
-    Rows rows;
-    bool pool;
-    PtxType scalar; // it holds groups of `count` of these; TYPE_NONE for void or a struct
-    uint32_t count;
-} Outline;
-
 typedef struct {
     uint64_t key;
     uint32_t assumed;
@@ -27,11 +18,3 @@ typedef struct {
 // guess to be wrong in a way that matters.
 bool shapes_trace(ShapeCache *cache, Record *record, const Outline *outlines, const CaptureOptions *options,
                   Error *error);
-
-// What a launch is evidently meant to cover, where its buffer cannot hold that; otherwise zeros.
-typedef struct {
-    uint64_t elements;
-    uint32_t element_bytes;
-} Shortfall;
-
-Shortfall shape_shortfall(const Launch *launch, const Outline *outline, const Shape *shape);

@@ -115,7 +115,7 @@ static uint64_t extract(const Arguments *in)
     uint64_t range = type_bits(in->manner.type) == 64 ? UINT32_MAX : 0xff, first = in->b & range, count = in->c & range;
     if (!type_is_signed(in->manner.type)) return first >= 64 ? 0 : in->a >> first & low_ones(count);
     if (count == 0) return 0;
-    uint64_t above = 64 - LESSER(count, 64), shifted = (uint64_t)((int64_t)in->a >> LESSER(first, 63));
+    uint64_t above = 64 - MIN(count, 64), shifted = (uint64_t)((int64_t)in->a >> MIN(first, 63));
     return (uint64_t)((int64_t)(shifted << above) >> above);
 }
 

@@ -19,7 +19,7 @@ INLINED void start_warp(Worker *worker, Warp *warp, uint32_t number)
     if (warp->steps.bound)
         EACH_LANE (lane) warp->steps.own[lane] = 0;
     warp->steps.common = warp->steps.bound = 0;
-    warp->steps.next_check = LESSER(worker->pass->step_limit, STEPS_BETWEEN_CHECKS);
+    warp->steps.next_check = MIN(worker->pass->step_limit, STEPS_BETWEEN_CHECKS);
     if (warp->tally.faulty_lanes) memset(warp->faulted, 0, sizeof warp->faulted);
     warp->tally = (WarpTally){0};
 

@@ -23,8 +23,8 @@ static uint64_t saturate(const Arguments *in)
 {
     bool to_signed = type_is_signed(in->manner.type);
     uint64_t highest = highest_of(type_bits(in->manner.type), to_signed);
-    if (!type_is_signed(in->manner.source) || (int64_t)in->a >= 0) return LESSER(in->a, highest);
-    return to_signed ? GREATER(in->a, ~highest) : 0;
+    if (!type_is_signed(in->manner.source) || (int64_t)in->a >= 0) return MIN(in->a, highest);
+    return to_signed ? MAX(in->a, ~highest) : 0;
 }
 
 static uint64_t integer_to_float(const Arguments *in)

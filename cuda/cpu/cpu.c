@@ -27,7 +27,7 @@ static Vectors widest_vectors(void)
 #endif
     const char *setting = getenv("GRIDLENS_VECTOR_BITS");
     unsigned long bits = setting ? strtoul(setting, NULL, 10) : 512;
-    return LESSER(widest, bits >= 512 ? VECTORS_512 : bits >= 256 ? VECTORS_256 : VECTORS_BASIC);
+    return MIN(widest, bits >= 512 ? VECTORS_512 : bits >= 256 ? VECTORS_256 : VECTORS_BASIC);
 }
 
 static void plan_run(Run *run)
@@ -81,11 +81,11 @@ static size_t slot_count_of(const Pass *pass)
 static size_t take_slots(Run *run, size_t *first)
 {
     enum { MOST_WARPS = 4096, SHARES_A_WORKER = 4 };
-    size_t total = slot_count_of(run->pass), left = total - LESSER(total, run->next_slot);
-    size_t wanted = LESSER(left / SHARES_A_WORKER / (size_t)omp_get_num_threads(), MOST_WARPS / run->block_warps);
+    size_t total = slot_count_of(run->pass), left = total - MIN(total, run->next_slot);
+    size_t wanted = MIN(left / SHARES_A_WORKER / (size_t)omp_get_num_threads(), MOST_WARPS / run->block_warps);
     wanted = run->program.polls || wanted == 0 ? 1 : wanted;
     *first = atomic_fetch_add(&run->next_slot, wanted);
-    return *first < total ? LESSER(wanted, total - *first) : 0;
+    return *first < total ? MIN(wanted, total - *first) : 0;
 }
 
 static void run_blocks(Worker *worker)

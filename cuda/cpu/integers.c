@@ -109,7 +109,7 @@ static Value lower_multiply_add_24(Builder *builder)
 static uint64_t saturated_sum(const Arguments *in)
 {
     int64_t b = (int32_t)in->b, sum = (int32_t)in->a + (in->manner.variant ? -b : b);
-    return (uint64_t)GREATER(LESSER(sum, INT32_MAX), INT32_MIN);
+    return (uint64_t)MAX(MIN(sum, INT32_MAX), INT32_MIN);
 }
 
 static Value lower_saturated_multiply_add(Builder *builder)

@@ -244,8 +244,8 @@ INLINED void note_dirty(const Group *group, const Pattern *pattern)
     Warp *warp = group->warp;
     size_t place = (size_t)(group->places.data - warp->local), size = group->region.size, start = group->places.start;
     size_t from = place + (start < size ? start : 0);
-    warp->dirty_from = warp->dirty_to ? LESSER(warp->dirty_from, from) : from;
-    warp->dirty_to = GREATER(warp->dirty_to, place + LESSER(start + pattern->span + group->op->access.size, size));
+    warp->dirty_from = warp->dirty_to ? MIN(warp->dirty_from, from) : from;
+    warp->dirty_to = MAX(warp->dirty_to, place + MIN(start + pattern->span + group->op->access.size, size));
 }
 
 // For lanes whose accesses are sound.
@@ -366,6 +366,6 @@ void memory_print(Worker *worker, Warp *warp, const Op *op, uint32_t lanes)
         uint64_t offset = address - region.origin;
         if (region.data && offset < region.size)
             memcpy(record->arguments, region.data + offset + lane * region.lane_stride,
-                   LESSER(region.size - offset, sizeof record->arguments));
+                   MIN(region.size - offset, sizeof record->arguments));
     }
 }

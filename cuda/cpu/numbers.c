@@ -19,8 +19,8 @@ uint64_t number_round(PtxType type, bool negative, uint64_t magnitude, int expon
     uint64_t sign = negative ? sign_bit(type) : 0;
     if (magnitude == 0) return sign;
     int fraction_bits = formats[type].fraction_bits, lowest = 2 - (1 << (formats[type].exponent_bits - 1));
-    int leading = GREATER(exponent + 63 - __builtin_clzll(magnitude), lowest);
-    int dropped = LESSER(leading - fraction_bits - exponent, 127);
+    int leading = MAX(exponent + 63 - __builtin_clzll(magnitude), lowest);
+    int dropped = MIN(leading - fraction_bits - exponent, 127);
     uint64_t kept = dropped <= 0 ? magnitude << -dropped : (uint64_t)((__uint128_t)magnitude >> dropped);
     bool away = rounding == (negative ? ROUND_DOWN : ROUND_UP);
     if (dropped > 0) {
@@ -30,7 +30,7 @@ uint64_t number_round(PtxType type, bool negative, uint64_t magnitude, int expon
     // The leading one of `kept` adds the last unit of the exponent, and a carry out of it adds another.
     uint64_t bits = ((uint64_t)(leading - lowest) << fraction_bits) + kept;
     uint64_t largest = infinity_bits(type) - !(away || rounding == ROUND_NEAREST);
-    return sign | LESSER(bits, largest);
+    return sign | MIN(bits, largest);
 }
 
 uint64_t number_from_double(PtxType type, double value, Rounding rounding)

@@ -70,7 +70,7 @@ INLINED uint32_t f32_to_f16(uint32_t bits)
 {
     uint32_t size = bits & ~F32_SIGN, normal = (size - (112U << 23) + 0xfff + (size >> 13 & 1)) >> 13;
     uint32_t subnormal = f32_bits(as_f32(size) + 0.5F) - f32_bits(0.5F); // the last place of 0.5 is 2^-24
-    uint32_t half = size < 113U << 23 ? subnormal : LESSER(normal, 0x7c00);
+    uint32_t half = size < 113U << 23 ? subnormal : MIN(normal, 0x7c00);
     return size > F32_EXPONENT ? HALF_NAN : half | (bits >> 16 & 0x8000);
 }
 
@@ -82,7 +82,7 @@ INLINED uint32_t f32_to_bf16(uint32_t bits)
 // These two are series in double precision, good to about 2^-35. Unlike the C library's they run in vector loops.
 INLINED float power_of_two(float x)
 {
-    float bounded = x > -200 ? LESSER(x, 200) : -200, whole = rintf(bounded);
+    float bounded = x > -200 ? MIN(x, 200) : -200, whole = rintf(bounded);
     double t = (double)(bounded - whole) * M_LN2, sum = 1;
 #pragma GCC unroll 9
     for (int n = 9; n > 0; n--) sum = 1 + sum * t * (1.0 / n);

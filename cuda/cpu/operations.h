@@ -29,16 +29,16 @@ enum { LESS = 1, EQUAL = 2, MORE = 4, UNORDERED = 8 };
     X(WIDE_PRODUCT_S, 64, 32, 2, (uint64_t)((int64_t)(int32_t)a * (int32_t)b))                                         \
     X(DIVIDE_U, 32, 32, 2, divide_unsigned(a, b))                                                                      \
     X(DIVIDE_S, 32, 32, 2, divide_signed(a, b))                                                                        \
-    X(MIN_U, 32, 32, 2, LESSER(a, b))                                                                                  \
-    X(MIN_S, 32, 32, 2, (uint32_t)LESSER((int32_t)a, (int32_t)b))                                                      \
-    X(MAX_U, 32, 32, 2, GREATER(a, b))                                                                                 \
-    X(MAX_S, 32, 32, 2, (uint32_t)GREATER((int32_t)a, (int32_t)b))                                                     \
+    X(MIN_U, 32, 32, 2, MIN(a, b))                                                                                  \
+    X(MIN_S, 32, 32, 2, (uint32_t)MIN((int32_t)a, (int32_t)b))                                                      \
+    X(MAX_U, 32, 32, 2, MAX(a, b))                                                                                 \
+    X(MAX_S, 32, 32, 2, (uint32_t)MAX((int32_t)a, (int32_t)b))                                                     \
     X(SHIFT_LEFT, 32, 32, 2, a << (b & 31) & all_if(b < 32))                                                           \
     X(SHIFT_LEFT_64, 64, 64, 2, a << (b & 63) & -(uint64_t)(b < 64))                                                   \
     X(SHIFT_RIGHT_U, 32, 32, 2, a >> (b & 31) & all_if(b < 32))                                                        \
-    X(SHIFT_RIGHT_S, 32, 32, 2, (uint32_t)((int32_t)a >> LESSER(b, 31)))                                               \
+    X(SHIFT_RIGHT_S, 32, 32, 2, (uint32_t)((int32_t)a >> MIN(b, 31)))                                               \
     X(SHIFT_RIGHT_U64, 64, 64, 2, a >> (b & 63) & -(uint64_t)(b < 64))                                                 \
-    X(SHIFT_RIGHT_S64, 64, 64, 2, (uint64_t)((int64_t)a >> LESSER(b, 63)))                                             \
+    X(SHIFT_RIGHT_S64, 64, 64, 2, (uint64_t)((int64_t)a >> MIN(b, 63)))                                             \
     X(FIELD_U, 32, 32, 3, a << (b & 31) >> (c & 31))                                                                   \
     X(FIELD_S, 32, 32, 3, (uint32_t)((int32_t)(a << (b & 31)) >> (c & 31)))                                            \
     X(PERMUTE, 32, 32, 3, pick_byte(a, b, c) | pick_byte(a, b, c >> 4) << 8 | pick_byte(a, b, c >> 8) << 16 |          \
@@ -61,7 +61,7 @@ enum { LESS = 1, EQUAL = 2, MORE = 4, UNORDERED = 8 };
     FLOAT_OPERATION(X, TRUNCATE, 1, MATH(trunc, x)(x))                                                                 \
     FLOAT_OPERATION(X, FLOOR, 1, MATH(floor, x)(x))                                                                    \
     FLOAT_OPERATION(X, CEILING, 1, MATH(ceil, x)(x))                                                                   \
-    FLOAT_OPERATION(X, SATURATE, 1, x > 0 ? LESSER(x, 1) : 0)                                                          \
+    FLOAT_OPERATION(X, SATURATE, 1, x > 0 ? MIN(x, 1) : 0)                                                          \
     FLOAT_OPERATION(X, MIN, 2, x == y ? FLOAT_OF(a | b) : x < y || y != y ? x : y)                                     \
     FLOAT_OPERATION(X, MAX, 2, x == y ? FLOAT_OF(a & b) : x > y || y != y ? x : y)                                     \
     X(POWER_OF_TWO, 32, 32, 1, f32_result(power_of_two(x)))                                                            \
@@ -73,8 +73,8 @@ enum { LESS = 1, EQUAL = 2, MORE = 4, UNORDERED = 8 };
     X(S32_TO_F64, 64, 32, 1, f64_bits((int32_t)a))                                                                     \
     X(F32_TO_U32, 32, 32, 1, f32_to_u32(x))                                                                            \
     X(F32_TO_S32, 32, 32, 1, f32_to_s32(x))                                                                            \
-    X(F64_TO_U32, 32, 64, 1, (uint32_t)(x > 0 ? LESSER(x, UINT32_MAX) : 0))                                            \
-    X(F64_TO_S32, 32, 64, 1, (uint32_t)(int32_t)(x > INT32_MIN ? LESSER(x, INT32_MAX) : INT32_MIN))                    \
+    X(F64_TO_U32, 32, 64, 1, (uint32_t)(x > 0 ? MIN(x, UINT32_MAX) : 0))                                            \
+    X(F64_TO_S32, 32, 64, 1, (uint32_t)(int32_t)(x > INT32_MIN ? MIN(x, INT32_MAX) : INT32_MIN))                    \
     X(F32_TO_F64, 64, 32, 1, f64_bits(x))                                                                              \
     X(F64_TO_F32, 32, 64, 1, f32_bits((float)x))                                                                       \
     X(F16_TO_F32, 32, 32, 1, f16_to_f32(a))                                                                            \
@@ -100,7 +100,7 @@ INLINED uint64_t add_by_words(uint64_t a, uint64_t b)
 // Vector units divide no integers, but a double's quotient of 32-bit ones truncates to the right one.
 INLINED uint32_t divide_unsigned(uint32_t a, uint32_t b)
 {
-    return (uint32_t)((double)a / GREATER(b, 1)) | all_if(b == 0);
+    return (uint32_t)((double)a / MAX(b, 1)) | all_if(b == 0);
 }
 
 INLINED uint32_t divide_signed(uint32_t a, uint32_t b)

@@ -67,11 +67,11 @@ INLINED void pattern_learn(Pattern *pattern, const Slot *low, uint32_t lanes)
     uint32_t lowest = UINT32_MAX, span = 0, bits = 0, gaps = 0, steps = 0,
              halves[2] = {own.lane[0], own.lane[HALF_WARP]};
 #pragma omp simd reduction(min : lowest)
-    for (size_t lane = 0; lane < WARP_SIZE; lane++) lowest = LESSER(lowest, own.lane[lane]);
+    for (size_t lane = 0; lane < WARP_SIZE; lane++) lowest = MIN(lowest, own.lane[lane]);
 #pragma omp simd reduction(max : span) reduction(| : bits, gaps, steps)
     for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
         uint32_t offset = pattern->offsets.lane[lane] = own.lane[lane] - lowest;
-        span = GREATER(span, offset), bits |= offset;
+        span = MAX(span, offset), bits |= offset;
         uint32_t step = own.lane[lane] - (lane < HALF_WARP ? halves[0] : halves[1]);
         steps |= step, gaps |= step ^ lane % HALF_WARP * 4;
     }
@@ -91,7 +91,7 @@ INLINED Spread count_spread(const Slot *offsets, uint32_t phase)
     for (size_t lane = WARP_SIZE; lane < COUNT_OF(line); lane++) {
         uint32_t nearest = UINT32_MAX;
 #pragma GCC unroll 32
-        for (size_t back = 1; back < WARP_SIZE; back++) nearest = LESSER(nearest, line[lane] ^ line[lane - back]);
+        for (size_t back = 1; back < WARP_SIZE; back++) nearest = MIN(nearest, line[lane] ^ line[lane - back]);
         both += (nearest >= SECTOR_BYTES ? 0x100U : 0) + (nearest != 0);
     }
     return (Spread){(uint8_t)(1 + (both >> 8)), (uint8_t)(1 + both)};
@@ -109,6 +109,6 @@ INLINED uint32_t pattern_columns(Pattern *pattern, uint64_t pitch)
     if (pattern->pitch == pitch) return pattern->columns;
     pattern->pitch = pitch, pattern->columns = 0;
     EACH_LANE_OF (lane, pattern->lanes)
-        pattern->columns = GREATER(pattern->columns, (uint32_t)(pattern->offsets.lane[lane] % pitch));
+        pattern->columns = MAX(pattern->columns, (uint32_t)(pattern->offsets.lane[lane] % pitch));
     return pattern->columns;
 }

@@ -113,8 +113,8 @@ static bool find_blocks(Allocator *allocator)
 
 static void cover(Life *life, uint32_t moment)
 {
-    life->start = life->used ? LESSER(life->start, moment) : moment;
-    life->end = GREATER(life->end, moment);
+    life->start = life->used ? MIN(life->start, moment) : moment;
+    life->end = MAX(life->end, moment);
     life->used = true;
 }
 

@@ -12,7 +12,7 @@ static void check_steps(Worker *worker, Warp *warp, const Op *op)
     uint64_t limit = worker->pass->step_limit, most = 0;
     uint32_t over = 0;
     EACH_LANE_OF (lane, warp->live) {
-        most = GREATER(most, steps->common + steps->own[lane]);
+        most = MAX(most, steps->common + steps->own[lane]);
         over |= (uint32_t)(steps->common + steps->own[lane] > limit) << lane;
     }
     if (over) worker_halt(worker, STOP_RUNAWAY, warp->first_thread + first_lane(over), op);
@@ -20,7 +20,7 @@ static void check_steps(Worker *worker, Warp *warp, const Op *op)
     if (!over && op->branch.polls && most > limit / 2) worker_await_others(worker);
     worker->abandoned |= worker_called_off(worker);
     steps->bound = most;
-    steps->next_check = LESSER(limit, most + STEPS_BETWEEN_CHECKS);
+    steps->next_check = MIN(limit, most + STEPS_BETWEEN_CHECKS);
 }
 
 INLINED void spend_steps(Worker *worker, Warp *warp, const Op *op, uint32_t lanes)

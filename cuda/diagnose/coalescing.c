@@ -61,14 +61,14 @@ static WarpAccess read_request(const Walk *walk, const Launch *launch, size_t *n
     Index index = lane_index(launch);
     uint32_t threads = (uint32_t)dim3_volume(launch->block), per_line = launch_extents(launch).of[index];
     uint32_t first = hits->items[*next].thread, block_start = first - first % threads;
-    uint32_t end = block_start + LESSER(first % threads / WARP_SIZE * WARP_SIZE + WARP_SIZE, threads);
+    uint32_t end = block_start + MIN(first % threads / WARP_SIZE * WARP_SIZE + WARP_SIZE, threads);
     bool one_line = index < THREAD_Z && pattern_ignores(walk->pattern, index + 1) && !walk->sweeps;
     WarpAccess request = {0};
     for (size_t start = *next; start < hits->count && hits->items[start].thread < end; start = *next) {
         const Hit *hit = &hits->items[start];
         int64_t place = hit->thread - block_start, line = one_line ? 0 : place / per_line;
         request.actual[request.lanes] = hit->offset;
-        request.along[request.lanes++] = (line << 32) + place % per_line * GREATER(walk->frame.pixel, hit->size);
+        request.along[request.lanes++] = (line << 32) + place % per_line * MAX(walk->frame.pixel, hit->size);
         *next = hits_end_of_thread(hits, start);
         request.accesses += *next - start;
     }
@@ -79,7 +79,7 @@ static void add_request(Cost *cost, const Walk *walk, bool across, const WarpAcc
 {
     uint32_t sectors = count_sectors(request->actual, request->lanes);
     uint32_t if_along = across ? count_sectors(request->along, request->lanes) : sectors;
-    if_along = LESSER(if_along, sectors);
+    if_along = MIN(if_along, sectors);
     double times = (double)request->accesses / request->lanes, excess = (sectors - if_along) * times;
     cost->accesses += request->accesses, cost->accesses_across += sectors > if_along ? request->accesses : 0;
     cost->sectors += sectors * times, cost->if_along += if_along * times;

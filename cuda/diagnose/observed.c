@@ -133,7 +133,7 @@ static void write_index(ObservedIndex *index, const Walk *walk, const Launch *la
 
 void observed_indexes(const Evidence *evidence, Diagnosis *diagnosis)
 {
-    diagnosis->index_count = LESSER(evidence->patterns.count, DIAGNOSIS_MAX_INDEXES);
+    diagnosis->index_count = MIN(evidence->patterns.count, DIAGNOSIS_MAX_INDEXES);
     for (uint32_t i = 0; i < diagnosis->index_count; i++) {
         const Walk *walk = &evidence->walks[i];
         diagnosis->indexes[i] =

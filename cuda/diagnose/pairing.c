@@ -54,7 +54,7 @@ static void add_axis(Pairing *pairing, Index thread, Index block)
     }
     axis.count = axis.per_block * (block == NO_INDEX ? 1 : pairing->extents.of[block]);
     axis.taken =
-        block == NO_INDEX ? LESSER(walk->pattern->takers[thread] * turns_of(pairing, thread), axis.count) : axis.count;
+        block == NO_INDEX ? MIN(walk->pattern->takers[thread] * turns_of(pairing, thread), axis.count) : axis.count;
     if (thread != NO_INDEX) pairing->steps[thread] = 0;
     if (block != NO_INDEX) pairing->steps[block] = 0;
     walk->axes[walk->axis_count++] = axis;

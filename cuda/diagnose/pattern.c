@@ -66,7 +66,7 @@ static void measure_step(Pattern *pattern, const Hits *firsts, Coordinates exten
     for (size_t i = 0, next = 0; i < firsts->count; i++) {
         const Hit *hit = &firsts->items[i];
         uint32_t value = hit->thread / stride % extent, other = hit->thread + apart * stride;
-        lowest = LESSER(lowest, value), highest = GREATER(highest, value);
+        lowest = MIN(lowest, value), highest = MAX(highest, value);
         while (next < firsts->count && firsts->items[next].thread < other) next++;
         if (value + apart >= extent || next == firsts->count || firsts->items[next].thread != other) continue;
         int64_t step = firsts->items[next].offset - hit->offset;
@@ -153,7 +153,7 @@ static bool absorb(Pattern *pattern, const Pattern *other)
 {
     for (size_t i = 0; i < other->hits.count; i++)
         if (!LIST_PUSH(pattern->hits, other->hits.items[i])) return false;
-    pattern->fit = LESSER(pattern->fit, other->fit);
+    pattern->fit = MIN(pattern->fit, other->fit);
     for (Index index = 0; index < INDEX_COUNT; index++)
         pattern->grains[index] = common_divisor(pattern->grains[index], other->grains[index]);
     return true;
@@ -205,7 +205,7 @@ static size_t join_runs(Run *runs, size_t count)
     size_t last = 0;
     for (size_t i = 1; i < count; i++) {
         if (runs[i].start <= runs[last].end)
-            runs[last].end = GREATER(runs[last].end, runs[i].end);
+            runs[last].end = MAX(runs[last].end, runs[i].end);
         else
             runs[++last] = runs[i];
     }
@@ -276,7 +276,6 @@ bool pattern_first_offset(const Pattern *pattern, uint32_t thread, int64_t *offs
 int64_t pattern_span(const Pattern *pattern)
 {
     int64_t lowest = INT64_MAX, highest = INT64_MIN;
-    EACH_HIT (hit, pattern->hits)
-        lowest = LESSER(lowest, hit->offset), highest = GREATER(highest, hit->offset + hit->size);
+    EACH_HIT (hit, pattern->hits) lowest = MIN(lowest, hit->offset), highest = MAX(highest, hit->offset + hit->size);
     return highest - lowest;
 }

@@ -79,7 +79,7 @@ static void describe_access(const Evidence *evidence, Symptom *symptom, const Hi
                hit->size, hit->size, hit->offset);
     else if (finding->kind == KIND_PADDING)
         APPEND(finding->message, ", at byte %" PRIu64 " of a %s whose data ends at %" PRIu64 ".",
-               (uint64_t)hit->offset % shape->pitch, line_word(shape), shape_line_bytes(shape));
+               (uint64_t)hit->offset % shape_pitch(shape), line_word(shape), shape_line_bytes(shape));
     else
         APPEND(finding->message, "%s; %s has %s.",
                hit->size > pointer_unit(launch, buffer) ? phrase(" (%u bytes)", hit->size).text : "", buffer->name,
@@ -107,13 +107,13 @@ static void locate_thread(const Evidence *evidence, Symptom *symptom)
     ThreadPlace place = launch_place(launch, culprit_thread(symptom->culprit));
     uint32_t x = place.block.x * launch->block.x + place.thread.x, y = place.block.y * launch->block.y + place.thread.y;
     symptom->finding.located = placement.known;
-    symptom->finding.pixel = placement.swapped ? (Position){y, x, 0} : (Position){x, y, 0};
+    symptom->finding.pixel = placement.swapped ? (Position){y, x, 0, 0} : (Position){x, y, 0, 0};
 }
 
 // The width of the frame that the gaps make around the image, or 0.
 static uint32_t border_width(const Shape *shape, uint64_t gaps)
 {
-    for (uint32_t border = 1; 2 * border < LESSER(shape->width, shape->height) && border <= 64; border++)
+    for (uint32_t border = 1; 2 * border < MIN(shape->width, shape->height) && border <= 64; border++)
         if (gaps == shape_elements(shape) -
                         (uint64_t)(shape->width - 2 * border) * (shape->height - 2 * border) * shape->channels)
             return border;

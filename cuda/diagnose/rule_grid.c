@@ -32,7 +32,7 @@ static Shortfall shortfall_of_elements(const Inquiry *inquiry, Index index)
 {
     const Walk *walk = inquiry->walk;
     uint64_t elements = shape_elements(&walk->buffer->shape), gaps = inquiry_region(inquiry, MARK_UNWRITTEN)->count;
-    uint64_t each = (uint64_t)(GREATER(walk->run, walk->frame.pixel) / walk->frame.element);
+    uint64_t each = (uint64_t)(MAX(walk->run, walk->frame.pixel) / walk->frame.element);
     Shortfall shortfall = {.rounded = index == BLOCK_X && gaps < dim3_volume(inquiry->launch->block) * each};
     WRITE(shortfall.reach, "%s of the %s", grouped(elements - gaps).text, counted(elements, "element").text);
     return shortfall;
@@ -103,7 +103,7 @@ bool grid_is_too_small(const Inquiry *inquiry)
     if (index == NO_INDEX) return false;
     if (by_lines)
         shortfall = shortfall_of_lines(walk, walk_positions(walk, frame->length),
-                                       frame->plane / GREATER(walk->stride, frame->pitch));
+                                       frame->plane / MAX(walk->stride, frame->pitch));
     if (!*shortfall.reach) {
         // Threads for every pixel are enough, unless they start short of the first or there is a third axis.
         if (by_lines && walk->pattern->origin >= 0 && index % BLOCK_X != THREAD_Z && walk->axis_count == 2)

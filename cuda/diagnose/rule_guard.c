@@ -33,12 +33,12 @@ static Overrun overrun_of_lines(const Walk *walk, const Launch *launch)
     Overrun overrun = {0};
     for (size_t i = 0; i < hits->count; i = next_telling_hit(walk, i)) {
         Spot spot = walk_spot(walk, launch, &hits->items[i]);
-        int64_t span = walk->along.unit < 0 ? start.column - spot.column + LESSER(walk->run, unit)
+        int64_t span = walk->along.unit < 0 ? start.column - spot.column + MIN(walk->run, unit)
                                             : spot.column - start.column + hits->items[i].size;
         int64_t along = span - walk->frame.line_bytes, across = llabs(spot.line - start.line) + 1 - lines;
-        overrun.along = GREATER(overrun.along, (along + unit - 1) / unit);
-        overrun.bytes = GREATER(overrun.bytes, along);
-        overrun.across = GREATER(overrun.across, across);
+        overrun.along = MAX(overrun.along, (along + unit - 1) / unit);
+        overrun.bytes = MAX(overrun.bytes, along);
+        overrun.across = MAX(overrun.across, across);
         overrun.at_once |= along > 0 && across > 0;
     }
     return overrun;
@@ -49,8 +49,7 @@ static Overrun overrun_of_flat(const Walk *walk)
     const Hits *hits = &walk->pattern->hits;
     int64_t unit = llabs(walk->along.unit), most = 0;
     for (size_t i = 0; i < hits->count; i = next_telling_hit(walk, i))
-        most =
-            GREATER(most, llabs(hits->items[i].offset - hits->items->offset) + hits->items[i].size - walk->frame.bytes);
+        most = MAX(most, llabs(hits->items[i].offset - hits->items->offset) + hits->items[i].size - walk->frame.bytes);
     return (Overrun){.along = (most + unit - 1) / unit, .bytes = most};
 }
 
@@ -60,7 +59,7 @@ static Overrun overhang(const Walk *walk, const Launch *launch)
     int64_t along = walk_reach(walk, launch, &walk->along) - walk->frame.length;
     int64_t across = walk_reach(walk, launch, &walk->across) - walk->frame.lines;
     if (walk->pattern->load || along > walk->along.per_block || across > walk->across.per_block) return (Overrun){0};
-    return (Overrun){.along = GREATER(along, 0), .across = GREATER(across, 0), .at_once = true};
+    return (Overrun){.along = MAX(along, 0), .across = MAX(across, 0), .at_once = true};
 }
 
 static Overrun overrun_of(const Inquiry *inquiry)
@@ -149,12 +148,12 @@ static const char *flaw_of_the_test(const Inquiry *inquiry, Overrun overrun)
 {
     const Walk *walk = inquiry->walk, *lead = inquiry->evidence->lead;
     const Frame *frame = &walk->frame;
-    int64_t unit = GREATER(llabs(walk->along.unit), 1);
+    int64_t unit = MAX(llabs(walk->along.unit), 1);
     int64_t spare_along = walk->along.count - (walk->form == FORM_FLAT ? frame->bytes : frame->line_bytes) / unit;
     int64_t spare_across = walk->form == FORM_FLAT ? 0 : walk->across.count - frame->lines;
     const Offence *faults = inquiry->evidence->sample.trace->tally.buffers[lead ? lead->pattern->buffer : 0].faults;
     bool loops = walk->sweeps || walk->along.strided || walk->across.strided;
-    if (GREATER(overrun.along, overrun.across) == 1 && (GREATER(spare_along, spare_across) > 1 || loops))
+    if (MAX(overrun.along, overrun.across) == 1 && (MAX(spare_along, spare_across) > 1 || loops))
         return walk->run > frame->pixel ? "Each thread takes several pixels, and the test must cover the last of them."
                                         : "That is one too many, as with <= where < belongs.";
     if (walk->pattern->load && lead && !faults[FAULT_OOB_STORE].first && !faults[FAULT_PADDING_STORE].first)

@@ -14,7 +14,7 @@ static const Buffer *buffer_with_stride(const Inquiry *inquiry, int64_t stride)
     for (const Buffer *other = inquiry->launch->buffers;
          other < inquiry->launch->buffers + inquiry->launch->buffer_count; other++)
         if (other != walk->buffer &&
-            ((int64_t)other->shape.pitch == stride || other->shape.width * walk->frame.pixel == stride))
+            ((int64_t)shape_pitch(&other->shape) == stride || other->shape.width * walk->frame.pixel == stride))
             return other;
     return NULL;
 }
@@ -33,7 +33,7 @@ static bool has_a_pitch(const Inquiry *inquiry)
     for (uint32_t i = 0; i < kernel->parameter_count && frame->element > 1; i++) {
         int64_t value = 0;
         memcpy(&value, inquiry->launch->arguments + kernel->parameters[i].offset,
-               LESSER(kernel->parameters[i].size, sizeof value));
+               MIN(kernel->parameters[i].size, sizeof value));
         if (value == frame->pitch) return true;
     }
     return frame->pitch > frame->line_bytes;
@@ -83,7 +83,8 @@ static bool lines_mistake_the_pitch(const Inquiry *inquiry)
         APPEND(verdict->message,
                ". The pitch is no whole number of %" PRId64 "-byte pixels, so dividing by that size loses some.",
                frame->pixel);
-    else if (other && (int64_t)other->shape.pitch == stride && other->shape.pitch > shape_line_bytes(&other->shape))
+    else if (other && (int64_t)shape_pitch(&other->shape) == stride &&
+             shape_pitch(&other->shape) > shape_line_bytes(&other->shape))
         APPEND(verdict->message, ". That is the pitch of %s, and each buffer has its own.", other->name);
     else
         return false;
@@ -106,7 +107,7 @@ static bool treats_as_packed(const Inquiry *inquiry)
           grouped((uint64_t)frame->line_bytes).text, grouped((uint64_t)(frame->pitch - frame->line_bytes)).text);
     if (walk->form == FORM_IRREGULAR)
         return 2 * reach > packed && reach <= packed + frame->line_bytes && reach <= frame->bytes - frame->pitch;
-    return llabs(walk->along.unit) < frame->line_bytes && reach >= LESSER(packed, frame->line_bytes + block_bytes + 1);
+    return llabs(walk->along.unit) < frame->line_bytes && reach >= MIN(packed, frame->line_bytes + block_bytes + 1);
 }
 
 // Whether a thread goes `step` bytes from its own place, as if to the next line, where no line is.
@@ -114,7 +115,7 @@ static bool neighbours_step_by(const Inquiry *inquiry, int64_t step)
 {
     const Walk *walk = inquiry->walk;
     int64_t slack = 2 * walk->frame.pixel, rest = step % walk->frame.pitch;
-    if (walk->stride != walk->frame.pitch || !walk->spreads || LESSER(rest, walk->frame.pitch - rest) <= 4 * slack)
+    if (walk->stride != walk->frame.pitch || !walk->spreads || MIN(rest, walk->frame.pitch - rest) <= 4 * slack)
         return false;
     size_t there = 0, between = 0;
     EACH_HIT (hit, walk->pattern->hits) {

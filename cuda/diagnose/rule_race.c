@@ -36,8 +36,7 @@ static bool reads_what_others_write(const Inquiry *inquiry)
     for (size_t start = 0, end; start < hits->count; start = end) {
         end = hits_end_of_thread(hits, start);
         const Hit *own = writes_of(inquiry, start).first;
-        for (const Hit *hit = hits->items + start; own && hit < hits->items + LESSER(end, start + LOADS_EXAMINED);
-             hit++) {
+        for (const Hit *hit = hits->items + start; own && hit < hits->items + MIN(end, start + LOADS_EXAMINED); hit++) {
             bool own_pixel = llabs(hit->offset - own->offset) < inquiry->walk->run && inquiry->walk->run > hit->size;
             if (!hit->load || hit->buffer != own->buffer || hit->fault != FAULT_NONE || own_pixel ||
                 evidence_counterpart(inquiry->evidence, hit))

@@ -157,7 +157,7 @@ static Hit hit_of(const Launch *launch, const Access *access, uint32_t order)
 static void collect(Sample *sample, const Launch *launch, AccessQuery query, Hits *hits)
 {
     Launch bounded = *launch; // borrows what the launch holds
-    bounded.step_limit = LESSER(launch_step_limit(launch), trace_is_complete(sample->trace) ? STEP_LIMIT : 1 << 14);
+    bounded.step_limit = MIN(launch_step_limit(launch), trace_is_complete(sample->trace) ? STEP_LIMIT : 1 << 14);
     query.cancel = sample->cancel;
     Details details = {0};
     sample->failed = sample->failed || !details_collect(&bounded, sample->trace, &query, &details, sample->error);
@@ -193,7 +193,7 @@ void sample_collect(Sample *sample, const Symptoms *symptoms)
     Numbers threads = choose_culprits(sample, symptoms), blocks = choose_blocks(sample, &threads);
     sample->central_thread = launch_thread_number(launch, middle_of(launch->grid), middle_of(launch->block));
     uint32_t requests = (uint32_t)(BROAD_BUDGET / (blocks.count * dim3_volume(launch->block)));
-    requests = LESSER(GREATER(requests, FEWEST_REQUESTS), DEEP_REQUESTS);
+    requests = MIN(MAX(requests, FEWEST_REQUESTS), DEEP_REQUESTS);
     AccessQuery broad = {.blocks = blocks.items, .block_count = blocks.count, .requests_per_warp = requests};
     collect(sample, launch, broad, &sample->hits);
     if (!may_be_cut_short(&sample->hits, requests)) return;
@@ -215,7 +215,7 @@ void sample_collect(Sample *sample, const Symptoms *symptoms)
 Hits sample_what_if(Sample *sample, Coordinates *extents, Coordinates block)
 {
     for (Index index = BLOCK_X; index <= BLOCK_Z; index++)
-        extents->of[index] = GREATER(extents->of[index], block.of[index] + 1);
+        extents->of[index] = MAX(extents->of[index], block.of[index] + 1);
     Launch other = *sample->launch; // borrows what the launch holds
     other.block = dim3_from(&extents->of[THREAD_X]), other.grid = dim3_from(&extents->of[BLOCK_X]);
     Hits hits = {0};
@@ -223,7 +223,7 @@ Hits sample_what_if(Sample *sample, Coordinates *extents, Coordinates block)
         if (other.block.x != sample->launch->block.x) return hits; // the tile's width is the kernel's own
         other.block = (Dim3){(uint32_t)dim3_volume(other.block), 1, 1};
     }
-    Error refusal;
+    g_auto(Error) refusal = {0};
     if (!launch_validate(&other, &refusal)) return hits;
     uint32_t number = dim3_number(other.grid, dim3_from(&block.of[BLOCK_X]));
     AccessQuery query = {

@@ -1,8 +1,8 @@
 // The accesses of a few well-chosen blocks: enough to see how addresses move, at a cost that no image size changes.
 #pragma once
 
+#include "cuda/checks/detail.h"
 #include "cuda/diagnose/symptoms.h"
-#include "cuda/trace/detail.h"
 
 // The numbers that tell a thread where it is, in the order of Coordinates.
 typedef enum { THREAD_X, THREAD_Y, THREAD_Z, BLOCK_X, BLOCK_Y, BLOCK_Z, INDEX_COUNT, NO_INDEX = INDEX_COUNT } Index;

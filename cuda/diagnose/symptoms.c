@@ -73,7 +73,7 @@ static Symptom *add_offence(Symptoms *symptoms, const Launch *launch, const Offe
     Symptom *symptom = offence->first ? symptoms_add(symptoms, launch, wording->kind, buffer) : NULL;
     if (!symptom) return NULL;
     Finding *finding = &symptom->finding;
-    uint64_t threads = GREATER(offence->threads, 1);
+    uint64_t threads = MAX(offence->threads, 1);
     symptom->culprit = offence->first;
     finding->source = launch->kernel->instructions[culprit_instruction(offence->first)].source;
     WRITE(finding->fact, "%s %s%s %s", counted(threads, "thread").text, wording->verb, threads == 1 ? "s" : "",

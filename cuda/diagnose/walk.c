@@ -15,8 +15,8 @@ static Frame frame_of(const Shape *shape)
                    .length = columns ? shape->height : shape->width,
                    .lines = columns ? shape->width : shape->height,
                    .line_bytes = (int64_t)shape_line_bytes(shape),
-                   .pitch = (int64_t)shape->pitch,
-                   .plane = (int64_t)shape->pitch * (columns ? shape->width : shape->height),
+                   .pitch = (int64_t)shape_pitch(shape),
+                   .plane = (int64_t)shape_pitch(shape) * (columns ? shape->width : shape->height),
                    .bytes = (int64_t)shape_bytes(shape),
                    .line = line_word(shape),
                    .length_name = columns ? "height" : "width",
@@ -28,7 +28,7 @@ static Frame frame_of(const Shape *shape)
 bool axis_is_about(const Axis *axis, int64_t wanted)
 {
     return llabs(axis->taken - wanted) <= 2 ||
-           llabs(axis->count - wanted) <= GREATER(axis->block == NO_INDEX ? wanted / 2 : axis->per_block, 2);
+           llabs(axis->count - wanted) <= MAX(axis->block == NO_INDEX ? wanted / 2 : axis->per_block, 2);
 }
 
 static void add_loop_axis(Walk *walk, int64_t unit, int64_t count)
@@ -139,8 +139,8 @@ Walk walk_of(const Pattern *pattern, const Launch *launch)
         if (llabs(pattern->steps[index]) > INT32_MAX) return walk;
     if (pattern->fit == FIT_NONE) {
         // A resize picks its column from one threadIdx and its line from the other.
-        int64_t coarse = GREATER(pattern->grains[THREAD_X], pattern->grains[THREAD_Y]);
-        int64_t fine = LESSER(pattern->grains[THREAD_X], pattern->grains[THREAD_Y]);
+        int64_t coarse = MAX(pattern->grains[THREAD_X], pattern->grains[THREAD_Y]);
+        int64_t fine = MIN(pattern->grains[THREAD_X], pattern->grains[THREAD_Y]);
         if (fine && fine <= WIDEST_PIXEL && coarse > 2 * (int64_t)MAX_CHANNELS * fine)
             walk.stride = coarse, walk.along.unit = fine;
         return walk;
@@ -218,8 +218,8 @@ int64_t walk_reach(const Walk *walk, const Launch *launch, const Axis *axis)
     for (size_t i = 0; i < hits->count; i++) {
         Spot spot = walk_spot(walk, launch, &hits->items[i]);
         int64_t place = axis == &walk->along ? spot.column : spot.line;
-        lowest = LESSER(lowest, place), highest = GREATER(highest, place);
+        lowest = MIN(lowest, place), highest = MAX(highest, place);
     }
     int64_t within_run = axis == &walk->along ? walk->run - hits->items[0].size : 0;
-    return GREATER(highest - lowest - within_run, 0) / unit + 1;
+    return MAX(highest - lowest - within_run, 0) / unit + 1;
 }

@@ -14,7 +14,7 @@ typedef struct {
 
 static inline int64_t shorter_side(const Frame *frame)
 {
-    return frame->lines > 1 ? LESSER(frame->length, frame->lines) : frame->length;
+    return frame->lines > 1 ? MIN(frame->length, frame->lines) : frame->length;
 }
 
 // One coordinate of the kernel's: a threadIdx and the blockIdx that goes with it, either alone, or a loop.

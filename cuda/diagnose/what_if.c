@@ -197,7 +197,7 @@ int64_t distance_to_guard(Evidence *evidence, const Walk *walk, const Axis *axis
         int64_t distance = llabs(walk_reach(walk, launch, axis) - position);
         return distance <= GUARD_SLACK ? distance : INT64_MAX;
     }
-    int64_t inside = GREATER(position - GUARD_SLACK - 1, 0), outside = position + GUARD_SLACK;
+    int64_t inside = MAX(position - GUARD_SLACK - 1, 0), outside = position + GUARD_SLACK;
     if (axis->torn || position_writes(evidence, walk, axis, outside) || !position_writes(evidence, walk, axis, inside))
         return INT64_MAX;
     while (outside - inside > 1) {

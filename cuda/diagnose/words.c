@@ -58,7 +58,7 @@ int64_t pointer_unit(const Launch *launch, const Buffer *buffer)
     for (const Parameter *at = kernel->parameters; at != kernel->parameters + kernel->parameter_count; at++) {
         uint64_t address = 0, unit = (uint64_t)ptx_types[at->scalar].size * at->count;
         if (at->pointer && at->size == sizeof address) memcpy(&address, launch->arguments + at->offset, sizeof address);
-        if (window_of(address) == buffer->window && unit > element && buffer->shape.pitch % unit == 0 &&
+        if (window_of(address) == buffer->window && unit > element && shape_pitch(&buffer->shape) % unit == 0 &&
             shape_line_bytes(&buffer->shape) % unit == 0)
             return (int64_t)unit;
     }
@@ -70,7 +70,7 @@ Phrase step_words(const Launch *launch, const Buffer *buffer, int64_t bytes)
     const Shape *shape = &buffer->shape;
     int64_t unit = pointer_unit(launch, buffer);
     if (unit == element_size(shape->type) || bytes % unit) return length_words(shape, bytes);
-    bool pixels = shape->layout == LAYOUT_ROWS && unit == (int64_t)shape_strides(shape).x;
+    bool pixels = shape->layout == LAYOUT_ROWS && unit == (int64_t)shape->strides.x;
     return counted((uint64_t)llabs(bytes / unit), pixels ? "pixel" : phrase("%" PRId64 "-byte value", unit).text);
 }
 

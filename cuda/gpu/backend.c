@@ -140,7 +140,7 @@ static bool execute(Backend *backend, const Pass *pass, Error *error)
         !queue_copy(&gpu->host->counters, counters, counters_size, error) || !wait_for_kernel(gpu, pass, error))
         return false;
     setup_collect(&gpu->host->counters, pass);
-    uint64_t prints = pass->prints ? LESSER(pass->tally->prints, LIMIT_PRINTS) : 0;
+    uint64_t prints = pass->prints ? MIN(pass->tally->prints, LIMIT_PRINTS) : 0;
     return !prints || copy(pass->prints, gpu->prints, prints * sizeof(PrintRecord), error);
 }
 

@@ -22,7 +22,7 @@ static struct {
 } driver;
 
 static Device opened;
-static Error why_not; // empty where the device is usable
+static Error why_not; // no text where the device is usable
 
 bool cuda_succeeded(cudaError_t status, const char *doing, Error *error)
 {
@@ -115,15 +115,15 @@ const Device *device_open(Error *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, open_once);
-    if (!why_not.text[0]) return enter_context(error) ? &opened : NULL;
-    *error = why_not;
+    if (!why_not.text) return enter_context(error) ? &opened : NULL;
+    error_copy(error, &why_not);
     return NULL;
 }
 
 void *device_allocate(size_t size, Error *error)
 {
     void *memory = NULL;
-    return cuda_succeeded(cudaMalloc(&memory, GREATER(size, 1)), "allocating a buffer", error) ? memory : NULL;
+    return cuda_succeeded(cudaMalloc(&memory, MAX(size, 1)), "allocating a buffer", error) ? memory : NULL;
 }
 
 static char *ptx_for_device(const Device *device, const char *ptx, Error *error)
@@ -135,11 +135,11 @@ static char *ptx_for_device(const Device *device, const char *ptx, Error *error)
     }
     char *rest, *text;
     unsigned long number = strtoul(version + strlen(".version"), &rest, 10) * 10;
-    number = LESSER(number + strtoul(rest + 1, NULL, 10), device->newest_ptx);
+    number = MIN(number + strtoul(rest + 1, NULL, 10), device->newest_ptx);
     unsigned long capability = strtoul(target + strlen("sm_"), &rest, 10);
     rest += strspn(rest, "af");
     if (asprintf(&text, ".version %lu.%lu\n.target sm_%lu%s", number / 10, number % 10,
-                 LESSER(capability, device->capability), rest) >= 0)
+                 MIN(capability, device->capability), rest) >= 0)
         return text;
     (void)FAIL_NO_MEMORY(error);
     return NULL;
@@ -161,7 +161,7 @@ bool driver_load(const Device *device, const char *ptx, CUmodule *module, Error 
 
 void driver_unload(CUmodule module)
 {
-    Error unused;
+    g_auto(Error) unused = {0};
     if (module && enter_context(&unused)) driver.unload(module);
 }
 

@@ -8,7 +8,7 @@ static int registrations;
 
 int interop_cuda_device(void)
 {
-    Error unused;
+    g_auto(Error) unused = {0};
     return device_open(&unused) ? GPU_DEVICE : -1;
 }
 
@@ -16,7 +16,7 @@ bool interop_available(void)
 {
     unsigned count = 0;
     int devices[8];
-    Error unused;
+    g_auto(Error) unused = {0};
     if (!device_open(&unused) ||
         !cuda_succeeded(cudaGLGetDevices(&count, devices, COUNT_OF(devices), cudaGLDeviceListAll), "", &unused))
         return false;

@@ -18,6 +18,7 @@ SharedBuffer *interop_register(unsigned gl_buffer, Error *error);
 void interop_unregister(SharedBuffer *buffer);
 int interop_registrations(void); // how many CUDA still holds
 
-// The pointer is for TraceOptions.mapped_sheet, from any thread. GL must leave the buffer alone until it is unmapped.
+// The pointer is for TraceOptions.mapped_trace_buffer, from any thread. GL must leave the buffer alone until it is
+// unmapped.
 void *interop_map(SharedBuffer *buffer, Error *error);
 bool interop_unmap(SharedBuffer *buffer, Error *error);

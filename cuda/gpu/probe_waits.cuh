@@ -17,7 +17,7 @@ SLOW_PATH void note_stop(Stop stop, uint32_t instruction)
 // Lower blocks run on, so the lowest culprit is found whatever the order.
 PORTABLE bool launch_is_over()
 {
-    Culprit first = GREATER(PEEK(&tally()->stops[STOP_RUNAWAY].first), PEEK(&tally()->stops[STOP_DEADLOCK].first));
+    Culprit first = MAX(PEEK(&tally()->stops[STOP_RUNAWAY].first), PEEK(&tally()->stops[STOP_DEADLOCK].first));
     return PEEK(in_global(&gl_setup.counters->cancelled)) ||
            culprit_thread(first) < block_number() * gl_setup.block_threads;
 }
@@ -30,7 +30,7 @@ SLOW_PATH int32_t refuel(uint64_t steps, uint32_t instruction)
         return -1;
     }
     atomicAdd(&block_state()->progress, 1);
-    return launch_is_over() ? -1 : (int32_t)LESSER(gl_setup.step_limit - steps, STEPS_A_TANK);
+    return launch_is_over() ? -1 : (int32_t)MIN(gl_setup.step_limit - steps, STEPS_A_TANK);
 }
 
 // At the end of a loop that starts at `count`: the result is whether any lane goes round again. Where `kind` says
@@ -153,7 +153,7 @@ PORTABLE Barrier try_release(uint64_t *place)
     BlockState *block = block_state();
     Barrier found = {PEEK(place)}, next = {0};
     uint32_t live = gl_setup.block_warps - PEEK(&block->finished_warps);
-    if (!found.warps || found.wanted > gl_setup.block_warps || found.warps < LESSER(found.wanted, live)) return found;
+    if (!found.warps || found.wanted > gl_setup.block_warps || found.warps < MIN(found.wanted, live)) return found;
     next.round = found.round + 1;
     next.last_trues = found.trues;
     next.last_any_false = found.any_false;
@@ -168,7 +168,7 @@ PORTABLE uint64_t arrive(uint64_t *place, uint32_t threads, uint32_t trues, bool
     for (uint64_t expected = ~found.word; expected != found.word;) {
         Barrier next = found;
         next.warps++;
-        next.wanted = threads ? LESSER(divide_up(threads, 32), 33) : gl_setup.block_warps;
+        next.wanted = threads ? MIN(divide_up(threads, 32), 33) : gl_setup.block_warps;
         next.trues += trues;
         next.any_false |= any_false;
         expected = found.word;

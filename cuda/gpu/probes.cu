@@ -6,7 +6,7 @@
 PROBE gl_enter()
 {
     state::set_owner(owner_word(thread_number(), ACCESS_STORE));
-    state::set_fuel((uint32_t)LESSER(gl_setup.step_limit, STEPS_A_TANK));
+    state::set_fuel((uint32_t)MIN(gl_setup.step_limit, STEPS_A_TANK));
     state::set_granted(state::fuel());
     uint32_t shared_bytes =
         gl_setup.shared_bytes + (state::waits() ? offsetof(BlockState, waiting_for) : BLOCK_STATE_BRIEF_BYTES);

@@ -6,7 +6,7 @@ static QuickWindow quick_window(const Pass *pass, uint32_t buffer)
 {
     uint32_t number = pass->launch->buffers[buffer].window;
     const Window *window = &pass->windows[number];
-    uint32_t limit = window->races ? 0 : (uint32_t)LESSER(window->size, UINT32_MAX);
+    uint32_t limit = window->races ? 0 : (uint32_t)MIN(window->size, UINT32_MAX);
     QuickWindow quick = {.window = *window,
                          .address = window_address(number),
                          .limits = {limit, window->owners ? limit : 0},

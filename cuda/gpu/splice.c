@@ -51,7 +51,7 @@ static void emit_declarations(Writer *writer)
     const Kernel *kernel = writer->kernel;
     uint32_t local_bytes = (uint32_t)round_up(kernel->local_bytes, 16);
     EMIT(writer, ".visible .entry " SPLICED_ENTRY "(.param .align 16 .b8 gl_arguments[%u]) .maxnreg %u {",
-         GREATER(kernel->parameter_bytes, 1), MOST_REGISTERS);
+         MAX(kernel->parameter_bytes, 1), MOST_REGISTERS);
     EMIT(writer, ".local .align 32 .b8 gl_local[%zu]; .reg .pred %%gl_go, %%gl_here;",
          local_bytes + sizeof(FaultMemory));
 #define WORD_REGISTER(name) EMIT(writer, ".reg .b32 %%gl_" #name "; mov.b32 %%gl_" #name ", 0;");
@@ -73,9 +73,9 @@ static bool emit_module(Writer *writer, Spliced *spliced)
 
     char *minor;
     uint32_t version = (uint32_t)strtoul(strstr(writer->probes, ".version") + strlen(".version"), &minor, 10) * 10;
-    version = GREATER(version + (uint32_t)(minor[1] - '0'), kernel->ptx_version);
+    version = MAX(version + (uint32_t)(minor[1] - '0'), kernel->ptx_version);
     EMIT(writer, ".version %u.%u\n.target sm_%u\n.address_size 64", version / 10, version % 10,
-         GREATER(kernel->target, GRIDLENS_PTX_ARCH));
+         MAX(kernel->target, GRIDLENS_PTX_ARCH));
     emit_probe_support(writer);
     emit_declarations(writer);
     EMIT(writer, "mov.b32 %%gl_waits, %u; mov.b32 %%gl_may_stop, %u;", waits, waits || loops);

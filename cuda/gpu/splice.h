@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/gpu/probe.h"
-#include "cuda/ptx/kernel.h"
+#include "cuda/ir/kernel.h"
 
 #define SPLICED_ENTRY "gl_kernel" // takes the launch's argument bytes as one parameter
 #define SPLICED_SETUP "gl_setup"  // its ProbeSetup

@@ -93,7 +93,7 @@ SUMMARY_KERNEL(doubtful_owners)
         uint64_t bytes = shape_bytes(&job.shape), span = CELLS_A_LOAD << job.cell_shift;
         for (uint64_t load = thread_number(); load * span < bytes; load += thread_count())
             if (!all_sound(job, ((const uint4 *)job.owners)[load]))
-                summarise_bytes(&job, part, load * span, LESSER((load + 1) * span, bytes), false);
+                summarise_bytes(&job, part, load * span, MIN((load + 1) * span, bytes), false);
     });
 }
 
@@ -102,6 +102,6 @@ SUMMARY_KERNEL(values)
     summarise(&work->summary, [&](Summary *part) {
         uint64_t bytes = shape_bytes(&job.shape);
         for (uint64_t from = thread_number() * BYTES_A_LOOK; from < bytes; from += thread_count() * BYTES_A_LOOK)
-            summarise_bytes(&job, part, from, LESSER(from + BYTES_A_LOOK, bytes), true);
+            summarise_bytes(&job, part, from, MIN(from + BYTES_A_LOOK, bytes), true);
     });
 }

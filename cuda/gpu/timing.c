@@ -120,8 +120,7 @@ static bool start_work(Stopwatch *stopwatch, Error *error)
 static bool time_median(Stopwatch *stopwatch, int repeats, double *seconds, Error *error)
 {
     double times[WARM_UPS + MOST_REPEATS];
-    size_t count = WARM_UPS + (size_t)GREATER(LESSER(repeats, MOST_REPEATS), 1),
-           half = 2 * stopwatch->device->cache_bytes;
+    size_t count = WARM_UPS + (size_t)MAX(MIN(repeats, MOST_REPEATS), 1), half = 2 * stopwatch->device->cache_bytes;
     for (size_t i = 0; i < count; i++) {
         float milliseconds;
         // Evicting also keeps the GPU busy while the launch is queued, so the events hold no launch latency.

@@ -63,7 +63,8 @@ static View wide_view(const Shape *shape, uint32_t line)
 static uint32_t line_step(StrideSource stride, const Shape *shape, uint32_t grid_width)
 {
     if (stride == STRIDE_GRID) return grid_width * (shape->channels / planes_of(shape));
-    return (uint32_t)((stride == STRIDE_WIDTH ? shape_line_bytes(shape) : shape->pitch) / element_size(shape->type));
+    return (uint32_t)((stride == STRIDE_WIDTH ? shape_line_bytes(shape) : shape_pitch(shape)) /
+                      element_size(shape->type));
 }
 
 static uint64_t wide_runs(const Shape *shape)
@@ -75,7 +76,7 @@ static uint64_t wide_runs(const Shape *shape)
 
 static uint32_t blocks_for(uint64_t threads, uint64_t block)
 {
-    return (uint32_t)LESSER(divide_up(threads, GREATER(block, 1)), UINT32_MAX);
+    return (uint32_t)MIN(divide_up(threads, MAX(block, 1)), UINT32_MAX);
 }
 
 Dim3 builtin_grid(Mapping mapping, const Shape *shape, Dim3 block)
@@ -85,7 +86,7 @@ Dim3 builtin_grid(Mapping mapping, const Shape *shape, Dim3 block)
     uint64_t pixels = (uint64_t)shape->width * shape->height;
     const uint64_t threads[MAPPING_COUNT] = {
         [MAPPING_LINEAR] = pixels,
-        [MAPPING_GRID_STRIDE] = LESSER(divide_up(pixels, GRID_STRIDE_PASSES), GRID_STRIDE_THREADS),
+        [MAPPING_GRID_STRIDE] = MIN(divide_up(pixels, GRID_STRIDE_PASSES), GRID_STRIDE_THREADS),
         [MAPPING_ROW] = shape->height,
         [MAPPING_CHANNEL] = shape_elements(shape),
         [MAPPING_WIDE] = wide_runs(shape),
@@ -108,7 +109,7 @@ static bool suits(const BuiltinChoice *choice, const Buffer *buffer, const Shape
         return FAIL(error,
                     "a built-in kernel needs %s and out of one size and format: set both with --size and --format",
                     buffer->name);
-    if (choice->mapping == MAPPING_WIDE && (shape->layout != out->layout || shape->pitch != out->pitch))
+    if (choice->mapping == MAPPING_WIDE && (shape->layout != out->layout || shape_pitch(shape) != shape_pitch(out)))
         return FAIL(error,
                     "the wide mapping needs %s and out of one layout and pitch: set both with --layout and --pitch",
                     buffer->name);
@@ -164,7 +165,7 @@ static void set_arguments(const BuiltinChoice *choice, const Buffer *const *buff
 static void allow_for_loops(Mapping mapping, const Shape *shape, Launch *launch)
 {
     if (launch->step_limit || (mapping != MAPPING_ROW && mapping != MAPPING_GRID_STRIDE)) return;
-    uint64_t threads = GREATER(launch_threads(launch), 1);
+    uint64_t threads = MAX(launch_threads(launch), 1);
     uint64_t passes =
         mapping == MAPPING_ROW ? shape->width : divide_up((uint64_t)shape->width * shape->height, threads);
     launch->step_limit = (passes + 1) * STEPS_A_PIXEL;

@@ -1,17 +1,9 @@
 #include "cuda/launch/element.h"
 
+#include <stdio.h>
+
 const char *const element_names[ELEMENT_TYPE_COUNT] = {"u8", "i8", "u16", "i16", "u32", "i32", "f16", "f32", "f64"};
 const char *const layout_names[LAYOUT_COUNT] = {"rows", "cols", "planes"};
-
-uint16_t half_bits(double value)
-{
-    if (isnan(value)) return 0x7fff;
-    double size = fmin(fabs(value), 65536);
-    int exponent = size < 0x1p-14 ? -14 : ilogb(size);
-    // The leading one of a normal number, or a fraction that rounds up to it, carries into the exponent.
-    int bits = (exponent + 14) * 1024 + (int)nearbyint(ldexp(size, 10 - exponent));
-    return (uint16_t)(bits | (signbit(value) ? 0x8000 : 0));
-}
 
 static double nearest_within(double value, double lowest, double highest)
 {
@@ -31,4 +23,12 @@ void element_store(ElementType type, void *element, double value)
     case ELEMENT_F32: *(float *)element = (float)value; break;
     default: *(double *)element = value; break;
     }
+}
+
+FormatName format_name(const Shape *shape)
+{
+    FormatName name;
+    snprintf(name.text, sizeof name.text, shape->channels > 1 ? "%sx%u" : "%s", element_names[shape->type],
+             shape->channels);
+    return name;
 }

@@ -3,15 +3,8 @@
 
 #include <math.h>
 
+#include "cuda/base/half.h"
 #include "cuda/launch/shape.h"
-
-PORTABLE double half_value(uint16_t bits)
-{
-    int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    double special = fraction ? NAN : INFINITY;
-    double size = exponent == 31 ? special : exponent ? ldexp(1024.0 + fraction, exponent - 25) : fraction * 0x1p-24;
-    return bits >> 15 ? -size : size;
-}
 
 // `element` is aligned for its type.
 PORTABLE double element_value(ElementType type, const void *element)
@@ -29,11 +22,23 @@ PORTABLE double element_value(ElementType type, const void *element)
     }
 }
 
+// In an array of `retyped` laid out by shape_retyped(), the counterpart of the element of `type` at `offset`.
+PORTABLE double retyped_value(ElementType retyped, const uint8_t *array, ElementType type, uint64_t offset)
+{
+    return element_value(retyped,
+                         array + (retyped == type ? offset : offset / element_size(type) * element_size(retyped)));
+}
+
 #ifndef __CUDACC__
 // Rounds to the nearest value that the type holds; integers saturate.
 void element_store(ElementType type, void *element, double value);
-uint16_t half_bits(double value);
 
 extern const char *const element_names[ELEMENT_TYPE_COUNT]; // "u8", ...
 extern const char *const layout_names[LAYOUT_COUNT];        // "rows", ...
+
+typedef struct {
+    char text[16];
+} FormatName;
+
+FormatName format_name(const Shape *shape); // "u8x3", "f32"
 #endif

@@ -98,8 +98,7 @@ static bool parse_literal(Parser *parser, Number *value)
         parser->at = real_end + single;
         return true;
     }
-    if (errno)
-        return FAIL(parser->error, "%.*s does not fit in 64 bits", (int)LESSER(end - parser->at, 40), parser->at);
+    if (errno) return FAIL(parser->error, "%.*s does not fit in 64 bits", (int)MIN(end - parser->at, 40), parser->at);
     size_t suffix = strspn(end, "uUlL");
     bool is_long = integer > UINT32_MAX || strcspn(end, "lL") < suffix;
     *value = (Number){is_long ? NUMBER_LONG : NUMBER_INT, (int64_t)integer, (double)integer};
@@ -113,7 +112,7 @@ static bool parse_name(Parser *parser, Number *value)
     char name[128];
     size_t length = strspn(parser->at, NAME_LETTERS ".");
     if (!length) return expected(parser, "a number or a name");
-    snprintf(name, sizeof name, "%.*s", (int)LESSER(length, sizeof name), parser->at);
+    snprintf(name, sizeof name, "%.*s", (int)MIN(length, sizeof name), parser->at);
     parser->at += length;
     int64_t integer = strcmp(name, "true") == 0;
     if (!integer && strcmp(name, "false") != 0) {
@@ -141,7 +140,7 @@ static bool apply_to_integers(char operation, int64_t left, int64_t right, int64
 
 static bool apply(char operation, Number *left, Number right, Error *error)
 {
-    NumberKind kind = GREATER(left->kind, right.kind);
+    NumberKind kind = MAX(left->kind, right.kind);
     if (kind < NUMBER_FLOAT) {
         int64_t result = 0;
         if (!apply_to_integers(operation, left->integer, right.integer, &result, error)) return false;

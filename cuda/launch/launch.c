@@ -72,17 +72,22 @@ bool shape_validate(const Shape *shape, const char *name, Error *error)
     if (shape->width < 1 || shape->height < 1 || shape->width > LIMIT_SIDE || shape->height > LIMIT_SIDE)
         return FAIL(error, "%s is %ux%u, and each side must be from 1 to the limit of %s", name, shape->width,
                     shape->height, grouped(LIMIT_SIDE).text);
-    if (shape->channels < 1 || shape->channels > 4)
-        return FAIL(error, "%s has %u channels, and must have 1 to 4", name, shape->channels);
-    if (shape->pitch < shape_line_bytes(shape))
+    if (shape->depth < 1 || shape->depth > LIMIT_SIDE || shape->channels < 1 || shape->channels > LIMIT_SIDE)
+        return FAIL(error, "%s has %u slices of %u channels, and each number must be from 1 to the limit of %s", name,
+                    shape->depth, shape->channels, grouped(LIMIT_SIDE).text);
+    if (shape_pitch(shape) < shape_line_bytes(shape))
         return FAIL(error, "the pitch of %s is %s bytes, less than the %s bytes of one line", name,
-                    grouped(shape->pitch).text, grouped(shape_line_bytes(shape)).text);
-    if (shape->pitch % element_size(shape->type))
+                    grouped(shape_pitch(shape)).text, grouped(shape_line_bytes(shape)).text);
+    if (shape_pitch(shape) % element_size(shape->type))
         return FAIL(error, "the pitch of %s is %s bytes, not a multiple of the %u bytes of one %s", name,
-                    grouped(shape->pitch).text, element_size(shape->type), element_names[shape->type]);
-    if (shape->pitch > LIMIT_BUFFER_BYTES / shape_lines(shape))
-        return FAIL(error, "%s would take %.1f GiB, and the limit for a buffer is %llu GiB", name,
-                    (double)shape->pitch * (double)shape_lines(shape) / (1 << 30), LIMIT_BUFFER_BYTES >> 30);
+                    grouped(shape_pitch(shape)).text, element_size(shape->type), element_names[shape->type]);
+    double bytes = (double)shape_pitch(shape) * (double)shape_slice_lines(shape) * shape->depth;
+    if (bytes > (double)LIMIT_BUFFER_BYTES)
+        return FAIL(error, "%s would take %.1f GiB, and the limit for a buffer is %llu GiB", name, bytes / (1 << 30),
+                    LIMIT_BUFFER_BYTES >> 30);
+    Shape fresh = *shape;
+    shape_lay_out(&fresh, shape_pitch(shape));
+    g_assert(memcmp(&fresh.strides, &shape->strides, sizeof fresh.strides) == 0); // nobody forgot shape_lay_out()
     return true;
 }
 
@@ -120,7 +125,7 @@ uint64_t launch_step_limit(const Launch *launch)
     // A few threads may rightly loop over a whole image, so each gets extra for its share of the largest buffer.
     uint64_t elements = 0;
     for (uint32_t i = 0; i < launch->buffer_count; i++)
-        elements = GREATER(elements, shape_elements(&launch->buffers[i].shape));
+        elements = MAX(elements, shape_elements(&launch->buffers[i].shape));
     return (1ULL << 26) + 64 * elements / launch_threads(launch);
 }
 

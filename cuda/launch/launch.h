@@ -3,9 +3,9 @@
 
 #include "cuda/base/blob.h"
 #include "cuda/base/limits.h"
-#include "cuda/launch/address.h"
+#include "cuda/ir/address.h"
+#include "cuda/ir/kernel.h"
 #include "cuda/launch/shape.h"
-#include "cuda/ptx/kernel.h"
 
 enum { WARP_SIZE = 32, NAME_CAPACITY = 64, NO_BUFFER = LIMIT_BUFFERS, LAUNCH_MAX_VARIABLES = 64 };
 
@@ -18,8 +18,9 @@ typedef struct {
     Shape shape;
     uint32_t window;     // the kernel gets window_address(window); distinct, from FIRST_BUFFER_WINDOW up
     Blob *contents;      // shape_bytes() to start every run from; NULL for zeros
-    Blob *expected;      // what it should hold afterwards, in the same shape; may be NULL
+    Blob *expected;      // what it should hold afterwards, laid out by shape_retyped(); may be NULL
     bool must_be_filled; // elements that no thread writes are a fault (`out`)
+    ElementType expected_type;
 } Buffer;
 
 // Replaces the initialiser of a __constant__ or __device__ variable. Zeros follow contents that are too short.

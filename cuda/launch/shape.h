@@ -1,55 +1,46 @@
 // How a buffer's elements lie in memory.
+//
+// A shape has four axes, each with an extent and a stride: x, y, z (the slices of a volume, or the images of a batch)
+// and channel. Memory is a run of lines, `pitch` bytes apart, and the bytes after a line's last element are padding.
+// The layout says which axes run along a line. Slices always come outermost, so one slice is a shape of its own.
 #pragma once
 
-#include "cuda/base/util.h"
+#include "cuda/ir/element_type.h"
 
-typedef enum {
-    ELEMENT_U8,
-    ELEMENT_I8,
-    ELEMENT_U16,
-    ELEMENT_I16,
-    ELEMENT_U32,
-    ELEMENT_I32,
-    ELEMENT_F16,
-    ELEMENT_F32,
-    ELEMENT_F64,
-    ELEMENT_TYPE_COUNT
-} ElementType;
+// Within a slice: [y][x][c], [c][x][y] and [c][y][x].
+typedef enum { LAYOUT_ROWS, LAYOUT_COLS, LAYOUT_PLANES, LAYOUT_COUNT } Layout;
 
-typedef enum { LAYOUT_ROWS, LAYOUT_COLS, LAYOUT_PLANES, LAYOUT_COUNT } Layout; // [y][x][c], [c][x][y], [c][y][x]
+// Bytes from an element to its neighbour along each axis.
+typedef struct {
+    uint64_t x, y, z, channel;
+} Strides;
 
+// After changing any other field, call shape_lay_out() for the strides.
 typedef struct {
     ElementType type;
     Layout layout;
-    uint32_t width, height, channels;
-    uint64_t pitch; // bytes from one line to the next: a multiple of the element's size, never 0
+    uint32_t width, height, depth, channels;
+    Strides strides;
 } Shape;
 
 typedef struct {
-    uint32_t x, y, channel;
+    uint32_t x, y, z, channel;
 } Position;
-
-PORTABLE uint32_t element_size(ElementType type)
-{
-    if (type == ELEMENT_F64) return 8;
-    if (type == ELEMENT_U8 || type == ELEMENT_I8) return 1;
-    return type == ELEMENT_U16 || type == ELEMENT_I16 || type == ELEMENT_F16 ? 2 : 4;
-}
-
-PORTABLE bool element_is_float(ElementType type)
-{
-    return type >= ELEMENT_F16;
-}
 
 PORTABLE uint64_t shape_elements(const Shape *shape)
 {
-    return (uint64_t)shape->width * shape->height * shape->channels;
+    return (uint64_t)shape->width * shape->height * shape->depth * shape->channels;
+}
+
+PORTABLE uint64_t shape_slice_lines(const Shape *shape)
+{
+    if (shape->layout == LAYOUT_ROWS) return shape->height;
+    return (uint64_t)shape->channels * (shape->layout == LAYOUT_COLS ? shape->width : shape->height);
 }
 
 PORTABLE uint64_t shape_lines(const Shape *shape)
 {
-    if (shape->layout == LAYOUT_ROWS) return shape->height;
-    return (uint64_t)shape->channels * (shape->layout == LAYOUT_COLS ? shape->width : shape->height);
+    return shape_slice_lines(shape) * shape->depth;
 }
 
 // Without padding.
@@ -59,58 +50,93 @@ PORTABLE uint64_t shape_line_bytes(const Shape *shape)
     return length * (shape->layout == LAYOUT_ROWS ? shape->channels : 1) * element_size(shape->type);
 }
 
-PORTABLE Shape shape_packed(ElementType type, Layout layout, uint32_t width, uint32_t height, uint32_t channels)
+// Bytes from one line to the next: in a valid shape a multiple of the element's size, and never 0.
+PORTABLE uint64_t shape_pitch(const Shape *shape)
 {
-    Shape shape = {type, layout, width, height, channels, 0};
-    shape.pitch = shape_line_bytes(&shape);
-    return shape;
+    return shape->layout == LAYOUT_COLS ? shape->strides.x : shape->strides.y;
 }
 
 PORTABLE uint64_t shape_bytes(const Shape *shape)
 {
-    return shape_lines(shape) * shape->pitch;
+    return shape_lines(shape) * shape_pitch(shape);
 }
 
-// Bytes from an element to its neighbour in x, in y and in channel.
-typedef struct {
-    uint64_t x, y, channel;
-} Strides;
-
-PORTABLE Strides shape_strides(const Shape *shape)
+// Sets the strides from the extents, the layout and a pitch, which is 0 for no padding.
+PORTABLE void shape_lay_out(Shape *shape, uint64_t pitch)
 {
     uint64_t size = element_size(shape->type);
-    Strides rows = {size * shape->channels, shape->pitch, size};
-    Strides cols = {shape->pitch, size, shape->pitch * shape->width};
-    Strides planes = {size, shape->pitch, shape->pitch * shape->height};
-    return shape->layout == LAYOUT_ROWS ? rows : shape->layout == LAYOUT_COLS ? cols : planes;
+    if (!pitch) pitch = shape_line_bytes(shape);
+    uint64_t slice = pitch * shape_slice_lines(shape);
+    Strides rows = {size * shape->channels, pitch, slice, size};
+    Strides cols = {pitch, size, slice, pitch * shape->width};
+    Strides planes = {size, pitch, slice, pitch * shape->height};
+    shape->strides = shape->layout == LAYOUT_ROWS ? rows : shape->layout == LAYOUT_COLS ? cols : planes;
+}
+
+// Of one slice.
+PORTABLE Shape shape_pitched(ElementType type, Layout layout, uint32_t width, uint32_t height, uint32_t channels,
+                             uint64_t pitch)
+{
+    Shape shape = {type, layout, width, height, 1, channels, {0, 0, 0, 0}};
+    shape_lay_out(&shape, pitch);
+    return shape;
+}
+
+PORTABLE Shape shape_packed(ElementType type, Layout layout, uint32_t width, uint32_t height, uint32_t channels)
+{
+    return shape_pitched(type, layout, width, height, channels, 0);
+}
+
+// Any one slice. Slice z starts z * strides.z bytes into the whole.
+PORTABLE Shape shape_slice(const Shape *shape)
+{
+    Shape slice = *shape;
+    slice.depth = 1;
+    return slice;
+}
+
+// The same elements and padding in another type. An element's offset grows or shrinks with its size.
+PORTABLE Shape shape_retyped(const Shape *shape, ElementType type)
+{
+    Shape retyped = *shape;
+    retyped.type = type;
+    shape_lay_out(&retyped, shape_pitch(shape) / element_size(shape->type) * element_size(type));
+    return retyped;
+}
+
+PORTABLE bool shapes_equal(const Shape *a, const Shape *b)
+{
+    return a->type == b->type && a->layout == b->layout && a->width == b->width && a->height == b->height &&
+           a->depth == b->depth && a->channels == b->channels && shape_pitch(a) == shape_pitch(b);
 }
 
 PORTABLE uint64_t shape_offset(const Shape *shape, Position at)
 {
-    Strides step = shape_strides(shape);
-    return at.x * step.x + at.y * step.y + at.channel * step.channel;
+    const Strides *step = &shape->strides;
+    return at.x * step->x + at.y * step->y + at.z * step->z + at.channel * step->channel;
 }
 
 // The element that holds byte `along` of a line; `along` is short of the padding.
 PORTABLE Position shape_position_in_line(const Shape *shape, uint32_t line, uint64_t along)
 {
     uint32_t index = (uint32_t)(along / element_size(shape->type));
-    Position at;
+    uint32_t z = shape->depth > 1 ? line / (uint32_t)shape_slice_lines(shape) : 0;
+    line -= z * (uint32_t)shape_slice_lines(shape);
     if (shape->layout == LAYOUT_ROWS) {
-        at.x = index / shape->channels, at.y = line, at.channel = index % shape->channels;
-    } else if (shape->layout == LAYOUT_COLS) {
-        at.x = line % shape->width, at.y = index, at.channel = line / shape->width;
-    } else {
-        at.x = index, at.y = line % shape->height, at.channel = line / shape->height;
+        Position at = {index / shape->channels, line, z, index % shape->channels};
+        return at;
     }
+    bool columns = shape->layout == LAYOUT_COLS;
+    uint32_t lines = columns ? shape->width : shape->height;
+    Position at = {columns ? line % lines : index, columns ? index : line % lines, z, line / lines};
     return at;
 }
 
 // False where the byte is padding or outside the buffer.
 PORTABLE bool shape_position(const Shape *shape, int64_t offset, Position *at)
 {
-    uint64_t along = (uint64_t)offset % shape->pitch;
+    uint64_t along = (uint64_t)offset % shape_pitch(shape);
     if ((uint64_t)offset >= shape_bytes(shape) || along >= shape_line_bytes(shape)) return false;
-    *at = shape_position_in_line(shape, (uint32_t)((uint64_t)offset / shape->pitch), along);
+    *at = shape_position_in_line(shape, (uint32_t)((uint64_t)offset / shape_pitch(shape)), along);
     return true;
 }

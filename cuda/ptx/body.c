@@ -36,7 +36,7 @@ static bool resolve_jumps(Lowering *lowering)
             const Symbol *label = look_up(lowering, jump->scope, jump->label.text);
             if (!label || label->kind != SYMBOL_LABEL)
                 return FAIL_AT(&lowering->lexer, jump->label, "this function has no such label");
-            target = LESSER(label->index, end);
+            target = MIN(label->index, end);
         }
         lowering->instructions.items[jump->instruction].target = target;
     }

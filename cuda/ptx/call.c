@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "cuda/base/limits.h"
-#include "cuda/ptx/demangle.h"
+#include "cuda/compile/demangle.h"
 #include "cuda/ptx/lowering.h"
 
 typedef struct {

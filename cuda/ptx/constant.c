@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "cuda/base/half.h"
 #include "cuda/base/limits.h"
-#include "cuda/launch/element.h"
 
 static bool read_digits(const char *start, const char *end, int base, uint64_t *value)
 {
@@ -87,7 +87,7 @@ static uint64_t apply(char sign, uint64_t a, uint64_t b)
     case '^': return a ^ b;
     case '&': return a & b;
     case '<': return b < 64 ? a << b : 0;
-    case '>': return (uint64_t)((int64_t)a >> LESSER(b, 63));
+    case '>': return (uint64_t)((int64_t)a >> MIN(b, 63));
     case '+': return a + b;
     case '-': return a - b;
     default: return a * b;

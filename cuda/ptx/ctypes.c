@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "cuda/ptx/scanner.h"
+#include "cuda/compile/scanner.h"
 
 bool aliases_find(const Aliases *aliases, Span name, Span *meaning)
 {

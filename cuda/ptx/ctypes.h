@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/base/list.h"
-#include "cuda/ptx/kernel.h"
+#include "cuda/ir/kernel.h"
 #include "cuda/ptx/table.h"
 
 // A source file's typedefs, `using` names and plain macros. A zeroed one is empty.

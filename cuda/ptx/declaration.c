@@ -74,7 +74,7 @@ bool parse_specifiers(Lexer *lexer, Declaration *declaration)
     if (!opaque && (!declaration->type || (declaration->type == TYPE_PRED && !declaration->is_register)))
         return FAIL_EXPECTED(lexer, "a type");
     if (!declaration->alignment)
-        declaration->alignment = GREATER(ptx_types[declaration->type].size, 1) * declaration->vector;
+        declaration->alignment = MAX(ptx_types[declaration->type].size, 1) * declaration->vector;
     return true;
 }
 
@@ -93,7 +93,7 @@ static bool parse_extents(Lexer *lexer, Declaration *declaration)
     declaration->size = ptx_types[declaration->type].size;
     while (rank--) {
         declaration->strides[rank] = declaration->size;
-        if (extents[rank] > LIMIT_BUFFER_BYTES / GREATER(declaration->size, 1))
+        if (extents[rank] > LIMIT_BUFFER_BYTES / MAX(declaration->size, 1))
             return FAIL_AT(lexer, declaration->name, "this variable is larger than the limit of %llu GiB",
                            LIMIT_BUFFER_BYTES >> 30);
         declaration->size *= extents[rank];

@@ -2,7 +2,7 @@
 // may derive from, whatever the path; values that pass through local memory are followed by their address.
 #include <stdlib.h>
 
-#include "cuda/launch/address.h"
+#include "cuda/ir/address.h"
 #include "cuda/ptx/lowering.h"
 
 typedef uint64_t Origins;           // a bit for each parameter that may hold a pointer; those past the 63rd share one

@@ -65,7 +65,7 @@ static bool parse_values(Initializer *initializer, uint32_t depth, uint64_t *pos
     const Declaration *declaration = initializer->declaration;
     Token opening = lexer->token;
     if (!lexer_accept(lexer, "{")) return parse_scalar(initializer, position);
-    if (depth >= GREATER(declaration->rank, 1))
+    if (depth >= MAX(declaration->rank, 1))
         return FAIL_AT(lexer, opening, "the variable has no dimension for these braces");
     uint64_t start = *position;
     if (!lexer_sees(lexer, "}")) {

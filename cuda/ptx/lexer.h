@@ -1,8 +1,8 @@
 // PTX text as tokens, read on demand. A token keeps its place, so reading can resume from it and errors can show it.
 #pragma once
 
-#include "cuda/ptx/kernel.h"
-#include "cuda/ptx/span.h"
+#include "cuda/base/span.h"
+#include "cuda/ir/kernel.h"
 
 typedef enum {
     TOKEN_END,

@@ -1,7 +1,7 @@
 // From `.loc` to a line of the user's own code. A place in a library's header, or one with no line, takes the line
 // that it was inlined at, and failing that leaves the current line standing: in a called function, the call's.
+#include "cuda/compile/paths.h"
 #include "cuda/ptx/lowering.h"
-#include "cuda/ptx/paths.h"
 
 typedef struct {
     uint32_t file, line, column;

@@ -6,7 +6,7 @@
 
 #include "cuda/base/limits.h"
 #include "cuda/base/text.h"
-#include "cuda/launch/address.h"
+#include "cuda/ir/address.h"
 
 void refuse(Lowering *lowering, const char *format, ...)
 {
@@ -120,7 +120,7 @@ static bool parse_entry_header(Lowering *lowering)
         if (span_is(directive, ".maxntid")) {
             uint32_t most[3];
             if (!parse_block_size(lexer, most)) return false;
-            lowering->kernel->max_threads = (uint32_t)LESSER((uint64_t)most[0] * most[1] * most[2], UINT32_MAX);
+            lowering->kernel->max_threads = (uint32_t)MIN((uint64_t)most[0] * most[1] * most[2], UINT32_MAX);
         }
         if (span_among(directive, ".reqnctapercluster .explicitcluster", ' '))
             return REFUSE(lowering, "%s runs in clusters of blocks (%.*s), which cannot be traced",

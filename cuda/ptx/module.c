@@ -4,9 +4,9 @@
 
 #include "cuda/base/limits.h"
 #include "cuda/base/text.h"
-#include "cuda/ptx/demangle.h"
+#include "cuda/compile/demangle.h"
+#include "cuda/compile/paths.h"
 #include "cuda/ptx/lowering.h"
-#include "cuda/ptx/paths.h"
 
 static bool add_entry(Module *module, uint32_t function, bool own)
 {
@@ -154,9 +154,9 @@ static void list_choices(const Module *module, const char *wanted, int least, Er
     for (size_t i = 0; i < module->own_entry_count; i++) {
         const Entry *entry = &module->entries.items[i];
         if ((least == NO_MATCH || match(entry, wanted) >= least) && count++ < MOST_LISTED)
-            text_append(error->text, sizeof error->text, "\n    %.160s", entry->choice);
+            error_append(error, "\n    %.160s", entry->choice);
     }
-    if (count > MOST_LISTED) text_append(error->text, sizeof error->text, "\n    and %zu more", count - MOST_LISTED);
+    if (count > MOST_LISTED) error_append(error, "\n    and %zu more", count - MOST_LISTED);
 }
 
 static const Entry *find_entry(const Module *module, const char *wanted, Error *error)
@@ -185,6 +185,7 @@ static const Entry *find_entry(const Module *module, const char *wanted, Error *
     else
         error_set(error, "%s has no kernel named %s; choose one of these with --entry:", module->path, wanted);
     list_choices(module, wanted, best, error);
+    if (module->own_entry_count && wanted && !count) error->code = ERROR_NO_SUCH_KERNEL;
     return NULL;
 }
 
@@ -192,4 +193,30 @@ Kernel *module_kernel(const Module *module, const char *entry, Error *error)
 {
     const Entry *found = find_entry(module, entry, error);
     return found ? lower_entry(module, found, error) : NULL;
+}
+
+static Span first_error(const char *messages)
+{
+    const char *start = strstr(messages, "error");
+    start = start ? start : messages;
+    while (start > messages && start[-1] != '\n') start--;
+    return span_between(start, strchrnul(start, '\n'));
+}
+
+Module *module_compile(const char *path, Blob *source, const CompileOptions *options, Error *error)
+{
+    g_auto(Error) host_failure = {0};
+    Blob *ptx = compile_to_ptx(path, source, options, &host_failure, error);
+    Module *module = ptx ? module_parse(path, ptx, source, error) : NULL;
+    blob_release(ptx);
+    if (!module || !host_failure.text) return module;
+    if (!module_entry_count(module)) {
+        error_copy(error, &host_failure);
+        module_free(module);
+        return NULL;
+    }
+    Span cause = first_error(host_failure.text);
+    module->note = arena_format(&module->arena, "only the device code was compiled, since the rest fails: %.*s",
+                                (int)cause.length, cause.start);
+    return module;
 }

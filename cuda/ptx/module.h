@@ -1,20 +1,10 @@
 // A file's kernels: from .cu to PTX, and from PTX to a Kernel.
 #pragma once
 
-#include "cuda/base/list.h"
-#include "cuda/ptx/kernel.h"
+#include "cuda/compile/compile.h"
+#include "cuda/ir/kernel.h"
 
 typedef struct Module Module;
-
-typedef LIST(char *) PathList;
-void path_list_free(PathList *list);
-
-typedef struct {
-    const char *const *include_folders, *const *definitions; // -I and -D, as the user typed them
-    size_t include_count, definition_count;
-    const atomic_bool *cancel; // may be NULL
-    PathList *headers; // may be NULL; gets the full paths of the user's own headers that were read, even on failure
-} CompileOptions;
 
 // Compiles `source`, which was read from `path`, with nvcc. Runs none of it, and lets no name or value reach a shell.
 // On failure the error holds the compiler's messages, with the user's own path in them.

@@ -143,7 +143,7 @@ bool find_register(Lowering *lowering, Token name, Operand *operand)
     if (!dot) return symbol->vector == 1 || expand_vector(lowering, symbol->vector, operand);
 
     static const char *const components[] = {".x .r", ".y .g", ".z .b", ".w .a"};
-    for (uint32_t i = 0; symbol->vector > 1 && i < LESSER(symbol->vector, COUNT_OF(components)); i++) {
+    for (uint32_t i = 0; symbol->vector > 1 && i < MIN(symbol->vector, COUNT_OF(components)); i++) {
         if (!span_among(span_between(dot, span_end(name.text)), components[i], ' ')) continue;
         operand->index += i;
         return true;

@@ -3,10 +3,10 @@
 
 #include "cuda/base/limits.h"
 #include "cuda/base/text.h"
+#include "cuda/compile/demangle.h"
+#include "cuda/compile/scanner.h"
 #include "cuda/ptx/ctypes.h"
-#include "cuda/ptx/demangle.h"
 #include "cuda/ptx/lowering.h"
-#include "cuda/ptx/scanner.h"
 
 typedef struct {
     Span name;
@@ -171,7 +171,7 @@ static Blob *declaring_source(const Lowering *lowering)
 {
     Blob *own = lowering->module->source;
     if (!lowering->has_lines || (own && lowering->origin.file == 0)) return blob_retain(own);
-    Error unreadable;
+    g_auto(Error) unreadable = {0};
     Blob *other = blob_read_file(lowering->files.items[lowering->origin.file], LIMIT_SOURCE_BYTES, &unreadable);
     return other ? other : blob_retain(own);
 }

@@ -1,7 +1,7 @@
 // A hash table from a number and a name to a number. Names are not copied. A zeroed table is empty.
 #pragma once
 
-#include "cuda/ptx/span.h"
+#include "cuda/base/span.h"
 
 typedef struct {
     struct TableEntry *entries; // free() these

@@ -1,8 +1,8 @@
-// Gives variables their windows (cuda/launch/address.h) and their places in shared, local and constant memory.
+// Gives variables their windows (cuda/ir/address.h) and their places in shared, local and constant memory.
 #include "cuda/base/limits.h"
 #include "cuda/base/text.h"
-#include "cuda/launch/address.h"
-#include "cuda/ptx/demangle.h"
+#include "cuda/compile/demangle.h"
+#include "cuda/ir/address.h"
 #include "cuda/ptx/lowering.h"
 
 static bool add_small(Lowering *lowering, Variable variable, uint64_t *address)
@@ -147,7 +147,7 @@ bool call_frame_address(Lowering *lowering, uint32_t bytes, uint64_t *address)
     if (!lowering->frame_address && !add_small(lowering, frame, &lowering->frame_address)) return false;
     *address = lowering->frame_address;
     Variable *kept = variable_at(lowering, *address);
-    kept->size = GREATER(kept->size, bytes);
+    kept->size = MAX(kept->size, bytes);
     return true;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/base/limits.h"
-#include "cuda/launch/address.h"
+#include "cuda/ir/address.h"
 #include "cuda/trace/atomics.h"
 
 typedef enum { ACCESS_LOAD, ACCESS_STORE, ACCESS_ATOMIC } AccessKind;
@@ -115,7 +115,7 @@ PORTABLE void owner_claim(uint32_t *cell, uint32_t word)
     uint32_t before = atomic_max32(cell, word);
     if (before == 0 || before == word) return;
     uint32_t flags = ((before | word) & OWNER_FLAGS) | ((before ^ word) > OWNER_FLAGS ? OWNER_SEVERAL : 0);
-    if (flags & ~GREATER(before, word)) atomic_or32(cell, flags);
+    if (flags & ~MAX(before, word)) atomic_or32(cell, flags);
 }
 
 // How many cells an access covers, from cell `offset >> cell_shift` on.

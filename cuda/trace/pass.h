@@ -77,7 +77,7 @@ static inline size_t pass_space_bytes(const Pass *pass, Space space)
     size_t end = 0;
     for (uint32_t i = 1; i <= pass->launch->kernel->small_variable_count; i++) {
         const SmallWindow *window = &pass->small_windows[i];
-        if (window->space == space) end = GREATER(end, (size_t)window->place + window->size);
+        if (window->space == space) end = MAX(end, (size_t)window->place + window->size);
     }
     return end;
 }

@@ -5,7 +5,7 @@
 
 #include "cuda/launch/element.h"
 #include "cuda/trace/access.h"
-#include "cuda/trace/sheet.h"
+#include "cuda/trace/trace_buffer.h"
 
 typedef struct {
     Shape shape;
@@ -17,6 +17,7 @@ typedef struct {
     bool wants_range;        // of the values, and marks for those that are not finite
     bool wants_alpha;        // whether the last channel is ever other than zero
     const uint8_t *expected; // may be NULL
+    ElementType expected_type;
     double tolerance;
     uint8_t *pyramid; // may be NULL
 } SummaryJob;
@@ -48,7 +49,7 @@ PORTABLE void summary_merge(Summary *shared, const Summary *part)
 
 PORTABLE void peak_raise(uint64_t *peak, uint64_t value)
 {
-    *peak = GREATER(*peak, value);
+    *peak = MAX(*peak, value);
 }
 
 // Bits that sort as the numbers do. The mapping is undone by ordered_value().
@@ -99,8 +100,8 @@ PORTABLE void summary_mark(const SummaryJob *job, Summary *summary, Stretch stre
     Position last = shape_position_in_line(shape, stretch.line, stretch.to - size);
     uint64_t *peaks = &summary->peaks[(size_t)mark * REGION_PEAKS];
     summary->sums[mark] += (stretch.to - stretch.from) / size;
-    peak_raise(&peaks[PEAK_FIRST], ~(stretch.line * shape->pitch + stretch.from));
-    peak_raise(&peaks[PEAK_LAST], stretch.line * shape->pitch + stretch.to - size);
+    peak_raise(&peaks[PEAK_FIRST], ~(stretch.line * shape_pitch(shape) + stretch.from));
+    peak_raise(&peaks[PEAK_LAST], stretch.line * shape_pitch(shape) + stretch.to - size);
     peak_raise(&peaks[PEAK_LEFT], ~first.x);
     peak_raise(&peaks[PEAK_TOP], ~first.y);
     peak_raise(&peaks[PEAK_RIGHT], last.x);
@@ -127,7 +128,7 @@ PORTABLE void summary_add_written(const SummaryJob *job, Summary *summary, uint6
 PORTABLE void summarise_owners_along(const SummaryJob *job, Summary *summary, Stretch stretch)
 {
     uint32_t shift = job->cell_shift;
-    uint64_t line_start = stretch.line * job->shape.pitch >> shift;
+    uint64_t line_start = stretch.line * shape_pitch(&job->shape) >> shift;
     const uint32_t *owners = job->owners + line_start;
     for (uint64_t cell = stretch.from >> shift, end = stretch.to >> shift; cell < end;) {
         uint64_t first = cell;
@@ -149,17 +150,18 @@ PORTABLE bool values_differ(double value, double expected, double tolerance)
 PORTABLE void summarise_values_along(const SummaryJob *job, Summary *summary, Stretch stretch)
 {
     ElementType type = job->shape.type;
-    uint64_t line_start = stretch.line * job->shape.pitch;
+    uint64_t line_start = stretch.line * shape_pitch(&job->shape);
     double lowest = INFINITY, highest = -INFINITY;
     for (uint64_t along = stretch.from; along < stretch.to; along += element_size(type)) {
         Stretch element = {stretch.line, along, along + element_size(type)};
         double value = element_value(type, job->data + line_start + along);
         if (job->expected &&
-            values_differ(value, element_value(type, job->expected + line_start + along), job->tolerance))
+            values_differ(value, retyped_value(job->expected_type, job->expected, type, line_start + along),
+                          job->tolerance))
             summary_mark(job, summary, element, MARK_MISMATCH);
         if (fabs(value) < INFINITY) {
-            lowest = LESSER(lowest, value);
-            highest = GREATER(highest, value);
+            lowest = MIN(lowest, value);
+            highest = MAX(highest, value);
         } else if (job->wants_range) {
             summary->sums[SUM_NANS] += value != value;
             summary_mark(job, summary, element, MARK_NOT_FINITE);
@@ -173,17 +175,17 @@ PORTABLE void summarise_values_along(const SummaryJob *job, Summary *summary, St
 // Any bytes of the buffer from one cell's start to another's, padding and all.
 PORTABLE void summarise_bytes(const SummaryJob *job, Summary *summary, uint64_t from, uint64_t to, bool values)
 {
-    uint64_t pitch = job->shape.pitch, line_bytes = shape_line_bytes(&job->shape);
+    uint64_t pitch = shape_pitch(&job->shape), line_bytes = shape_line_bytes(&job->shape);
     for (uint64_t line = from / pitch; line * pitch < to; line++) {
-        uint64_t start = line * pitch, end = LESSER(to - start, pitch);
-        Stretch stretch = {(uint32_t)line, GREATER(from, start) - start, LESSER(end, line_bytes)};
+        uint64_t start = line * pitch, end = MIN(to - start, pitch);
+        Stretch stretch = {(uint32_t)line, MAX(from, start) - start, MIN(end, line_bytes)};
         if (values) {
             summarise_values_along(job, summary, stretch);
             continue;
         }
         summarise_owners_along(job, summary, stretch);
         if (!job->padding_written) continue;
-        for (uint64_t along = GREATER(stretch.from, line_bytes); along < end; along += 1U << job->cell_shift)
+        for (uint64_t along = MAX(stretch.from, line_bytes); along < end; along += 1U << job->cell_shift)
             summary->sums[SUM_CELLS] += owner_exists(job->owners[(start + along) >> job->cell_shift]);
     }
 }
@@ -198,7 +200,7 @@ PORTABLE bool alpha_shows(const SummaryJob *job, uint64_t first, uint64_t step)
 {
     const Shape *shape = &job->shape;
     for (uint64_t pixel = first; pixel < (uint64_t)shape->width * shape->height; pixel += step) {
-        Position at = {(uint32_t)(pixel % shape->width), (uint32_t)(pixel / shape->width), shape->channels - 1};
+        Position at = {(uint32_t)(pixel % shape->width), (uint32_t)(pixel / shape->width), 0, shape->channels - 1};
         if (element_value(shape->type, job->data + shape_offset(shape, at)) != 0) return true;
     }
     return false;

@@ -79,9 +79,9 @@ typedef struct {
 PORTABLE void stray_note(BufferTally *tally, const Window *window, int64_t offset, Fault fault)
 {
     int64_t pitch = (int64_t)window->pitch;
-    int64_t line = offset < 0 ? (-offset - 1) / pitch : GREATER(offset - (int64_t)window->size, 0) / pitch;
+    int64_t line = offset < 0 ? (-offset - 1) / pitch : MAX(offset - (int64_t)window->size, 0) / pitch;
     uint32_t column = (uint32_t)((offset % pitch + pitch) % pitch * STRAY_COLUMNS / pitch);
-    atomic_set_bits(&tally->strays[fault][offset >= 0][LESSER(line, STRAY_LINES - 1)][column / 32], 1U << column % 32);
+    atomic_set_bits(&tally->strays[fault][offset >= 0][MIN(line, STRAY_LINES - 1)][column / 32], 1U << column % 32);
 }
 
 // Notes who faulted and where. `window` is NULL for an address in no buffer. Counting each thread once in `threads` is

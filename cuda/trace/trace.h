@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cuda/launch/launch.h"
-#include "cuda/trace/sheet.h"
 #include "cuda/trace/tally.h"
+#include "cuda/trace/trace_buffer.h"
 
 // Some of a buffer's elements. The rest means nothing while `count` is 0.
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
     BufferSummary buffers[LIMIT_BUFFERS];
     Blob *faults_by_instruction; // a Culprit for each of the kernel's instructions
     Blob *printed;               // what printf wrote, in order of block, barrier and warp; NULL for nothing
-    SheetLayout sheet;           // of the shown buffer
+    TraceBufferLayout layout;    // of the shown buffer
     double seconds;              // how long tracing took by the wall clock, loading the kernel aside
 } Trace;
 

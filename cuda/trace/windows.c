@@ -11,7 +11,7 @@ Bytes variable_start(const Launch *launch, uint32_t variable)
         if (launch->variables[i].variable == variable)
             start = contents ? (Bytes){contents->data, contents->size} : (Bytes){0};
     }
-    start.size = LESSER(start.size, declared->size);
+    start.size = MIN(start.size, declared->size);
     return start;
 }
 
@@ -42,11 +42,11 @@ Pass window_table_open(WindowTable *table, const Launch *launch)
     for (uint32_t i = 0; i < launch->buffer_count; i++) {
         const Shape *shape = &launch->buffers[i].shape;
         table->windows[launch->buffers[i].window] =
-            window_over(i, shape_bytes(shape), shape->pitch, shape_line_bytes(shape));
+            window_over(i, shape_bytes(shape), shape_pitch(shape), shape_line_bytes(shape));
     }
     for (uint32_t i = 0; i < kernel->small_variable_count; i++) open_small_variable(table, launch, i);
     for (uint32_t i = kernel->small_variable_count; i < kernel->variable_count; i++) {
-        uint64_t size = kernel->variables[i].size, line = GREATER(size, 1);
+        uint64_t size = kernel->variables[i].size, line = MAX(size, 1);
         *window_of_variable(table, &kernel->variables[i]) = window_over(NO_BUFFER, size, line, line);
     }
     return (Pass){.launch = launch,

@@ -70,7 +70,7 @@ static bool time_classic(Classic *classic, double *seconds, Error *error)
 bool measure_classic_frame(const Options *options, const Scene *scene, double *seconds, Error *error)
 {
     Offscreen offscreen = {0};
-    Classic classic = {.options = options, .shape = &scene->launch.buffers[scene->output].shape};
+    Classic classic = {.options = options, .shape = &scene->record->launch.buffers[scene->record->output].shape};
     bool done = offscreen_open(&offscreen, options, NULL, error) && offscreen_frame(&offscreen, error) &&
                 time_classic(&classic, seconds, error);
     offscreen_close(&offscreen);

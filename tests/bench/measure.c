@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "app/cli/options.h"
+#include "app/options/options.h"
 #include "app/scene/scene.h"
 #include "cuda/base/clock.h"
 #include "cuda/base/median.h"
@@ -45,7 +45,7 @@ static bool trace_once(void *context, Error *error)
 static bool measure_trace(const Options *options, const Scene *scene, double *seconds, Error *error)
 {
     static Tracing tracing;
-    tracing = (Tracing){.tracer = tracer_create(options->backend, error), .launch = &scene->launch};
+    tracing = (Tracing){.tracer = tracer_create(options->backend, error), .launch = &scene->record->launch};
     bool done = tracing.tracer && time_repeatedly(trace_once, &tracing, seconds, error);
     trace_release(&tracing.trace);
     tracer_destroy(tracing.tracer);
@@ -56,7 +56,7 @@ static bool measure_bare(const Options *options, const Scene *scene, double *sec
 {
     (void)options;
     Stopwatch *stopwatch = stopwatch_create(error);
-    bool done = stopwatch && stopwatch_time_launch(stopwatch, &scene->launch, GPU_RUNS, seconds, error);
+    bool done = stopwatch && stopwatch_time_launch(stopwatch, &scene->record->launch, GPU_RUNS, seconds, error);
     stopwatch_destroy(stopwatch);
     return done;
 }
@@ -66,7 +66,8 @@ static bool measure_copy(const Options *options, const Scene *scene, double *sec
 {
     (void)options;
     uint64_t bytes = 0;
-    for (uint32_t i = 0; i < scene->launch.buffer_count; i++) bytes += shape_bytes(&scene->launch.buffers[i].shape);
+    for (uint32_t i = 0; i < scene->record->launch.buffer_count; i++)
+        bytes += shape_bytes(&scene->record->launch.buffers[i].shape);
     Stopwatch *stopwatch = stopwatch_create(error);
     bool done = stopwatch && stopwatch_time_copy(stopwatch, bytes / 2, GPU_RUNS, seconds, error);
     stopwatch_destroy(stopwatch);
@@ -99,7 +100,8 @@ int main(int count, char **words)
 {
     static Options options;
     static Scene scene;
-    static Error error = {"usage: measure WHAT [OPTIONS]"};
+    g_auto(Error) error = {0};
+    error_set(&error, "usage: measure WHAT [OPTIONS]");
     char *what = count > 1 ? words[1] : NULL;
     SceneCache *cache =
         what && options_parse(count - 1, words + 1, &options, &error) ? scene_cache_create(&error) : NULL;

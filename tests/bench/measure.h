@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/cli/options.h"
+#include "app/options/options.h"
 #include "app/scene/scene.h"
 
 // The median by the wall clock, after a warm-up.

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/cli/directives.h"
-#include "app/scene/buffer_spec.h"
+#include "app/options/buffer_spec.h"
+#include "app/options/directives.h"
 #include "app/scene/scene.h"
 
 static bool describes_only_a_launch(const Options *options)
@@ -18,8 +18,8 @@ static bool describes_only_a_launch(const Options *options)
 static bool stays_small(const char *text)
 {
     BufferSpec spec = {0};
-    Shape shape = {.width = 5, .height = 3, .channels = 4};
-    Error error;
+    Shape shape = {.width = 5, .height = 3, .depth = 1, .channels = 4};
+    g_auto(Error) error = {0};
     return !buffer_spec_parse(text, &spec, &error) ||
            (buffer_spec_apply(&spec, PITCH_AUTO, NULL, &shape, &error) && shape_bytes(&shape) < 1 << 16 &&
             shape.width < 99 && shape.height < 99);
@@ -28,7 +28,7 @@ static bool stays_small(const char *text)
 static void build(Request *request)
 {
     static SceneCache *cache;
-    Error error;
+    g_auto(Error) error = {0};
     Scene scene;
     for (size_t i = 0; i < request->buffers.count; i++)
         if (!stays_small(request->buffers.items[i])) return;
@@ -43,7 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     char *source;
     if (asprintf(&source, "// gridlens: %.*s", (int)size, (const char *)bytes) < 0) return 0;
     Options options;
-    Error error;
+    g_auto(Error) error = {0};
     if (directives_read("fuzz.cu", source, &options, &error)) {
         if (!describes_only_a_launch(&options)) abort();
         build(&options.request);

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/scene/buffer_spec.h"
+#include "app/options/buffer_spec.h"
 
 static bool look_up(void *context, const char *name, int64_t *value, Error *error)
 {
@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     const Scope scope = {look_up, NULL};
     ExpressionList list;
     Number number;
-    Error error;
+    g_auto(Error) error = {0};
     int64_t integer;
     if (expression_evaluate(text, &scope, &number, &error)) number_to_integer(number, &integer, &error);
     if (expression_split_vector(text, &list, &error))
@@ -28,7 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         }
 
     BufferSpec spec = {0};
-    Shape shape = {.width = 3, .height = 2, .channels = 1};
+    Shape shape = {.width = 3, .height = 2, .depth = 1, .channels = 1};
     if (buffer_spec_parse(text, &spec, &error) && buffer_spec_apply(&spec, 0, &scope, &shape, &error) &&
         shape_bytes(&shape) > LIMIT_BUFFER_BYTES)
         abort();

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cuda/checks/tracer.h"
+#include "cuda/compile/source.h"
+#include "cuda/compile/strip_host_code.h"
 #include "cuda/ptx/module.h"
-#include "cuda/ptx/salvage.h"
-#include "cuda/ptx/source.h"
-#include "cuda/trace/tracer.h"
 
 enum { MOST_VARIABLE_BYTES = 1 << 16 }; // larger ones are allowed, but slow the search
 
@@ -15,18 +15,18 @@ static void bind_arguments(Launch *launch)
     for (uint32_t i = 0; i < kernel->parameter_count; i++) {
         const Parameter *parameter = &kernel->parameters[i];
         uint64_t value = parameter->pointer ? window_address(launch->buffers[i % 2].window) : 5;
-        memcpy(launch->arguments + parameter->offset, &value, LESSER(parameter->size, sizeof value));
+        memcpy(launch->arguments + parameter->offset, &value, MIN(parameter->size, sizeof value));
     }
 }
 
 static void run(Kernel *kernel)
 {
     static Tracer *tracer;
-    Error error;
+    g_auto(Error) error = {0};
     if (!tracer && !(tracer = tracer_create(BACKEND_CPU, &error))) abort();
     for (uint32_t i = 0; i < kernel->variable_count; i++)
         if (kernel->variables[i].size > MOST_VARIABLE_BYTES) return;
-    Shape shape = {ELEMENT_F32, LAYOUT_ROWS, .width = 9, .height = 5, .channels = 2, .pitch = 80};
+    Shape shape = shape_pitched(ELEMENT_F32, LAYOUT_ROWS, 9, 5, 2, 80);
     Launch launch = {
         .kernel = kernel,
         .grid = {2, 1, 1},
@@ -42,7 +42,7 @@ static void run(Kernel *kernel)
 
 static void lower_and_run(Blob *ptx, Blob *source)
 {
-    Error error;
+    g_auto(Error) error = {0};
     Module *module = module_parse("k.cu", ptx, source, &error);
     Kernel *kernel =
         module && module_entry_count(module) ? module_kernel(module, module_entry_name(module, 0), &error) : NULL;
@@ -56,8 +56,8 @@ static void scan(Blob *source)
     LaunchLine launch;
     source_has_main(source);
     source_launch_line(source, "k<int>", &launch);
-    blob_release(without_failing_host_code(source, "k.cu", "k.cu(2): error"));
-    blob_release(without_failing_host_code(source, "k.cu", "k.cu:1:1: fatal error: a.h: No such file"));
+    blob_release(strip_failing_host_code(source, "k.cu", "k.cu(2): error"));
+    blob_release(strip_failing_host_code(source, "k.cu", "k.cu:1:1: fatal error: a.h: No such file"));
 }
 
 // Chance seldom forms a module, so the input also serves as the body of a sound one.
@@ -75,7 +75,7 @@ static Blob *as_body(const uint8_t *bytes, size_t size, Error *error)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    Error error;
+    g_auto(Error) error = {0};
     Blob *whole = blob_copy_of(bytes, size, &error), *source = blob_copy_of(bytes, size, &error),
          *wrapped = as_body(bytes, size, &error);
     if (whole && source && wrapped) {

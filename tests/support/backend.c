@@ -17,7 +17,7 @@ Tracer *test_backend(void)
     if (tracer) return tracer;
     const char *name = getenv("GRIDLENS_TEST_BACKEND");
     bool gpu = name && strcmp(name, "gpu") == 0;
-    Error error;
+    g_auto(Error) error = {0};
     tracer = tracer_create(gpu ? BACKEND_GPU : BACKEND_CPU, &error);
     if (!tracer) {
         print_error("%s\n", error.text);

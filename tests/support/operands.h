@@ -1,7 +1,7 @@
 // Operands for testing an instruction: every pair of a type's edge values, and then seeded random ones.
 #pragma once
 
-#include "cuda/ptx/kernel.h"
+#include "cuda/ir/kernel.h"
 
 enum { OPERAND_PLACES = 4, OPERAND_SETS = 1024 };
 

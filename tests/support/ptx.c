@@ -4,7 +4,7 @@
 
 Blob *blob_of_text(const char *text)
 {
-    Error error;
+    g_auto(Error) error = {0};
     Blob *blob = blob_copy_of(text, strlen(text), &error);
     assert_succeeds(blob, &error);
     return blob;

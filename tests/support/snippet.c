@@ -21,7 +21,7 @@ Blob *snippet_ptx(const Snippet *snippet)
                           snippet->target ? snippet->target : 75, snippet->declarations ? snippet->declarations : "",
                           snippet->body);
     assert_true(length > 0);
-    Error error;
+    g_auto(Error) error = {0};
     Blob *ptx = blob_copy_of(text, (size_t)length, &error);
     free(text);
     assert_succeeds(ptx, &error);
@@ -49,7 +49,7 @@ bool snippet_launch(const Snippet *snippet, Launch *launch, Error *error)
         if (buffer->contents) words = (uint32_t)(buffer->contents->size / 4);
         bool padded = i == SNIPPET_OUT && snippet->pitch;
         uint32_t pitch = padded ? snippet->pitch : words, width = padded ? pitch - snippet->padding : words;
-        buffer->shape = (Shape){ELEMENT_U32, LAYOUT_ROWS, width, words / pitch, 1, 4ULL * pitch};
+        buffer->shape = shape_pitched(ELEMENT_U32, LAYOUT_ROWS, width, words / pitch, 1, 4ULL * pitch);
         buffer->window = FIRST_BUFFER_WINDOW + i;
         uint64_t address = window_address(buffer->window);
         memcpy(launch->arguments + i * sizeof address, &address, sizeof address);
@@ -80,7 +80,7 @@ const Outcome *snippet_try(const Snippet *snippet, Error *error)
 
 const Outcome *snippet_run(const Snippet *snippet)
 {
-    Error error;
+    g_auto(Error) error = {0};
     assert_succeeds(snippet_try(snippet, &error), &error);
     return &outcome;
 }

@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "cuda/trace/tracer.h"
+#include "cuda/checks/tracer.h"
 
 // Fails the test with the error's text unless the call succeeded.
 #define assert_succeeds(call, error) require((call), (error), __FILE__, __LINE__)

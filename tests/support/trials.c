@@ -35,7 +35,7 @@ static void write_source(Writer *writer, PtxType type, uint32_t place)
     char name[16];
     (void)snprintf(name, sizeof name, "%%%s_%u", ptx_types[type].name, place);
     uint32_t offset = (type * OPERAND_PLACES + place) * SET_BYTES;
-    uint32_t bits = GREATER(type_bits(type), 16);
+    uint32_t bits = MAX(type_bits(type), 16);
     if (!writer->loaded[type][place])
         put(writer, ".reg .b%u %s; ld.global.b%u %s, [%%d8+%u];\n", bits, name, bits, name, offset);
     writer->loaded[type][place] = true;
@@ -79,7 +79,7 @@ static void write_result(Writer *writer, const Spelled *spelled, uint32_t offset
 {
     const char *operands = spelled->form.rule->operands;
     PtxType type = form_operand_type(&spelled->form, operands[0]);
-    uint32_t bits = result_is_byte(spelled) ? 8 : GREATER(type_bits(type), 16);
+    uint32_t bits = result_is_byte(spelled) ? 8 : MAX(type_bits(type), 16);
     char letter = (char)(result_is_byte(spelled) ? 'b' : type == TYPE_PRED ? 'h' : register_letter(type));
     if (type == TYPE_PRED) put(writer, "selp.u16 %%h0, 1, 0, %%p0; ");
     if (spelled_has(spelled, "cc")) {
@@ -128,7 +128,7 @@ Snippet trial_snippet(const Spelled *spellings, uint32_t count, Blob *operands)
 
 Blob *trial_operands(void)
 {
-    Error error;
+    g_auto(Error) error = {0};
     Blob *blob = blob_create((size_t)TYPE_COUNT * OPERAND_PLACES * SET_BYTES, &error);
     assert_succeeds(blob, &error);
     uint64_t *values = (uint64_t *)blob->data;

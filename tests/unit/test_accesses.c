@@ -18,7 +18,7 @@ static const Offence *faults(const Outcome *outcome, uint32_t buffer)
 
 static Blob *blob_of(const void *bytes, size_t size)
 {
-    Error error;
+    g_auto(Error) error = {0};
     Blob *blob = blob_copy_of(bytes, size, &error);
     assert_succeeds(blob, &error);
     return blob;
@@ -169,7 +169,7 @@ static void sectors_and_faults_equal_a_plain_count(void **state)
             body, sizeof body,
             "mad.wide.u32 %%d0, %%id, 4, %%in; ld.global.s32 %%d0, [%%d0]; setp.eq.s64 %%p0, %%d0, %d; @%%p0 ret;"
             "add.u64 %%d0, %%d0, %%out; mov.u64 %%d1, -1; st.global.%su%d [%%d0], %s;",
-            ABSENT, size == 16 ? "v2." : "", 8 * LESSER(size, 8), size == 16 ? "{%d1, %d1}" : "%d1");
+            ABSENT, size == 16 ? "v2." : "", 8 * MIN(size, 8), size == 16 ? "{%d1, %d1}" : "%d1");
         Blob *in = blob_of(offsets, sizeof offsets);
         const Outcome *run = RUN(.body = body, .blocks = WARPS / 2, .threads = 64, .words = BYTES / 4,
                                  .pitch = PITCH / 4, .padding = PADDING / 4, .in = in);

@@ -79,8 +79,7 @@ static double unit_at(const Run *run, uint32_t index, int64_t x, int64_t y, uint
 {
     const Buffer *buffer = &run->launch.buffers[index];
     const Shape *shape = &buffer->shape;
-    Position at = {(uint32_t)LESSER(GREATER(x, 0), shape->width - 1),
-                   (uint32_t)LESSER(GREATER(y, 0), shape->height - 1), channel};
+    Position at = {(uint32_t)MIN(MAX(x, 0), shape->width - 1), (uint32_t)MIN(MAX(y, 0), shape->height - 1), 0, channel};
     return element_value(shape->type, buffer->contents->data + shape_offset(shape, at)) / white_of(run);
 }
 
@@ -124,8 +123,8 @@ static uint64_t reference_wide_owner(const Shape *shape, Position at)
     uint64_t run_bytes = bytes_of_planes[shape->layout == LAYOUT_ROWS ? 0 : shape->channels - 1];
     if (shape->layout != LAYOUT_ROWS) at.channel = 0;
     uint64_t offset = shape_offset(shape, at), line_bytes = shape_line_bytes(shape);
-    if (shape->pitch == line_bytes) return offset / run_bytes;
-    return offset / shape->pitch * divide_up(line_bytes, run_bytes) + offset % shape->pitch / run_bytes;
+    if (shape_pitch(shape) == line_bytes) return offset / run_bytes;
+    return offset / shape_pitch(shape) * divide_up(line_bytes, run_bytes) + offset % shape_pitch(shape) / run_bytes;
 }
 
 static uint64_t thread_at(const Launch *launch, uint32_t x, uint32_t y)
@@ -163,8 +162,8 @@ static void check_element(const Run *run, Position at)
         return;
     fail_msg("%s %s, %ux%u %s, pitch %d: (%u, %u, %u) is %g from thread %u, and should be %g from %d",
              run->choice.builtin->name, run->launch.kernel->symbol, shape->width, shape->height,
-             layout_names[shape->layout], (int)shape->pitch, at.x, at.y, at.channel, got, owner_thread(word), wanted,
-             (int)reference_owner(run, at));
+             layout_names[shape->layout], (int)shape_pitch(shape), at.x, at.y, at.channel, got, owner_thread(word),
+             wanted, (int)reference_owner(run, at));
 }
 
 static void check_clean(Run *run)
@@ -177,7 +176,7 @@ static void check_clean(Run *run)
     const Shape *shape = &run->launch.buffers[OUT].shape;
     for (uint32_t y = 0; y < shape->height; y++)
         for (uint32_t x = 0; x < shape->width; x++)
-            for (uint32_t c = 0; c < shape->channels; c++) check_element(run, (Position){x, y, c});
+            for (uint32_t c = 0; c < shape->channels; c++) check_element(run, (Position){x, y, 0, c});
     finish(run);
 }
 
@@ -185,8 +184,9 @@ static void check_clean(Run *run)
 static Shape with_layout(Shape shape, Layout layout, uint32_t padding, uint64_t *seed)
 {
     shape = shape_packed(shape.type, layout, shape.width, shape.height, shape.channels);
-    if (padding == 1) shape.pitch = round_up(shape.pitch + 1, 16);
-    if (padding == 2) shape.pitch += (uint64_t)element_size(shape.type) * random_between(seed, 1, 9);
+    if (padding == 1) shape_lay_out(&shape, round_up(shape_pitch(&shape) + 1, 16));
+    if (padding == 2)
+        shape_lay_out(&shape, shape_pitch(&shape) + (uint64_t)element_size(shape.type) * random_between(seed, 1, 9));
     return shape;
 }
 
@@ -197,8 +197,8 @@ static void check_every_layout(BuiltinChoice choice, uint32_t format, uint64_t *
     for (uint32_t trial = 0; trial < (wide ? 27 : 3); trial++) {
         uint32_t multiple = wide && trial < 9 ? 4 : 1; // so that planes start on whole runs
         uint32_t width = random_between(seed, 1, 40 / multiple) * multiple;
-        Shape shape = {types[format / 4], 0, width, random_between(seed, 1, 20 / multiple) * multiple,
-                       format % 4 + 1,    0};
+        Shape shape = shape_pitched(types[format / 4], 0, width, random_between(seed, 1, 20 / multiple) * multiple,
+                                    format % 4 + 1, 0);
         shape = with_layout(shape, trial % LAYOUT_COUNT, wide ? trial / 3 % 3 : random_between(seed, 0, 2), seed);
         Dim3 block = {random_between(seed, 1, 32), random_between(seed, 1, 16), 1};
         if (choice.mapping > MAPPING_YX) block.z = random_between(seed, 1, 2);
@@ -249,7 +249,7 @@ static void check_as_a_plain_kernel(Run *run, uint64_t stride)
         if (!run->choice.unguarded && (x >= shape->width || y >= shape->height)) continue;
         uint64_t first = (y * stride + x) * shape->channels;
         outside += first >= size;
-        for (uint64_t at = first; at < LESSER(first + shape->channels, size); at++)
+        for (uint64_t at = first; at < MIN(first + shape->channels, size); at++)
             if (!writers[at]++) assert_int_equal(owner_thread(owner_word_at(run, at)), thread);
     }
     for (uint64_t at = 0; at < size; at++) {
@@ -267,7 +267,7 @@ static void test_mistakes_run_as_a_plain_kernel_would(void **state)
     for (uint32_t trial = 0; trial < 60; trial++) {
         Shape shape = shape_packed(ELEMENT_U8, LAYOUT_ROWS, random_between(&seed, 1, 70), trial + 1, trial % 4 + 1);
         uint64_t pitch = shape.width + random_between(&seed, 0, 3);
-        shape.pitch = pitch * shape.channels;
+        shape_lay_out(&shape, pitch * shape.channels);
         BuiltinChoice choice = {builtins, .stride = trial % STRIDE_COUNT, .unguarded = random_bits(&seed) & 1};
         Run run;
         prepare(&run, choice, shape, (Dim3){random_between(&seed, 1, 32), random_between(&seed, 1, 32), 1}, &seed);
@@ -335,6 +335,8 @@ static void test_kernels_are_kept_and_show_their_source(void **state)
 
 static void assert_refused(Run *run, const char *words)
 {
+    Shape *out = &run->launch.buffers[OUT].shape;
+    shape_lay_out(out, shape_pitch(out));
     assert_false(builtin_bind(&run->choice, &run->launch, &error));
     assert_non_null(strstr(error.text, words));
 }
@@ -347,7 +349,7 @@ static void test_refusals(void **state)
     prepare(&run, (BuiltinChoice){builtins, .mapping = MAPPING_WIDE}, shape_packed(ELEMENT_U8, LAYOUT_ROWS, 4, 4, 1),
             (Dim3){4, 4, 1}, &seed);
     Shape *out = &run.launch.buffers[OUT].shape;
-    out->pitch = 32;
+    shape_lay_out(out, 32);
     assert_refused(&run, "one layout and pitch");
     out->width = 5;
     assert_refused(&run, "one size and format");

@@ -25,7 +25,7 @@ typedef struct {
 static uint32_t random_source(const Program *program, uint32_t count, bool pointer, uint64_t *seed)
 {
     for (uint32_t tries = 0; tries < 6 && count > 0; tries++) {
-        const Step *earlier = &program->steps[count - 1 - random_between(seed, 0, LESSER(count - 1, 8))];
+        const Step *earlier = &program->steps[count - 1 - random_between(seed, 0, MIN(count - 1, 8))];
         if (earlier->action < BRANCH && pointer == (earlier->action == POINT || earlier->action == ADVANCE))
             return earlier->result;
     }
@@ -43,7 +43,7 @@ static Program random_program(uint64_t *seed)
         step->result = random_between(seed, 0, 1) ? COMMON + i : random_between(seed, 0, COMMON - 1);
         step->a = random_source(&program, i, action == ADVANCE || action == LOAD, seed);
         step->b = random_source(&program, random_between(seed, 0, 1) * i, false, seed);
-        step->number = random_between(seed, 0, action == BRANCH ? LESSER(i + 10, STEPS) : 3);
+        step->number = random_between(seed, 0, action == BRANCH ? MIN(i + 10, STEPS) : 3);
     }
     return program;
 }
@@ -154,7 +154,7 @@ static uint32_t check_program(const Program *program, Blob *table)
 static void threads_compute_what_they_would_alone(void **state)
 {
     (void)state;
-    Error error;
+    g_auto(Error) error = {0};
     Blob *table = blob_create(sizeof(uint32_t) * TABLE_WORDS, &error);
     assert_succeeds(table, &error);
     for (uint32_t i = 0; i < TABLE_WORDS; i++) ((uint32_t *)table->data)[i] = table_word(i);

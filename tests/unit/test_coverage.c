@@ -13,7 +13,7 @@ typedef struct {
 
 static void add_random_owners(Pair *pair, uint64_t *seed)
 {
-    Error error;
+    g_auto(Error) error = {0};
     uint32_t shift = random_between(seed, 2, 3);
     Blob *owners = blob_create((BYTES >> shift) * sizeof(uint32_t), &error);
     assert_succeeds(owners, &error);
@@ -64,7 +64,8 @@ static void holes_match_a_plain_count(void **state)
     for (int round = 0; round < ROUNDS; round++) {
         Pair *pair = &pairs[round % 2];
         change(pair, &pairs[random_between(&seed, 0, 1)], &seed);
-        Shape shape = {ELEMENT_F32, LAYOUT_ROWS, random_between(&seed, 7, PITCH / ELEMENT), BYTES / PITCH, 1, PITCH};
+        Shape shape =
+            shape_pitched(ELEMENT_F32, LAYOUT_ROWS, random_between(&seed, 7, PITCH / ELEMENT), BYTES / PITCH, 1, PITCH);
         uint32_t pitch = random_between(&seed, 1, 70);
         Rectangle area = {random_between(&seed, 0, 30), pitch, random_between(&seed, 1, pitch),
                           random_between(&seed, 1, 3)};
@@ -83,7 +84,7 @@ static void short_gaps_can_be_passed_over(void **state)
 {
     (void)state;
     Coverage coverage = {.size = 64};
-    Shape bytes = {ELEMENT_U8, LAYOUT_ROWS, 64, 1, 1, 64};
+    Shape bytes = shape_pitched(ELEMENT_U8, LAYOUT_ROWS, 64, 1, 1, 64);
     assert_true(coverage_set(&coverage, 0, 1, GIVEN_BY_KERNEL) && coverage_set(&coverage, 8, 24, GIVEN_BY_KERNEL));
     Holes holes = coverage_holes(&coverage, &bytes, (Rectangle){0, 64, 64, 1}, 16);
     assert_int_equal(holes.count, 32);

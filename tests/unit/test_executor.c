@@ -46,7 +46,7 @@ static void what_cannot_be_run_is_refused_by_instruction_and_line(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(statements); i++) {
         Launch launch;
-        Error error;
+        g_auto(Error) error = {0};
         if (snippet_launch(&(Snippet){.body = statements[i]}, &launch, &error) && cpu_supports(launch.kernel, &error))
             fail_msg("accepted: %s", statements[i]);
         launch_release(&launch);
@@ -74,7 +74,7 @@ static void any_operands_are_refused_or_run(void **state)
             text_append(body, sizeof body, "%s %s", k ? "," : "",
                         operands[random_between(&seed, 0, COUNT_OF(operands) - 1)]);
         text_append(body, sizeof body, ";%s", KEEP);
-        Error error;
+        g_auto(Error) error = {0};
         bool ran = snippet_try(&(Snippet){.body = body}, &error);
         if (!ran && !strstr(error.text, "snippet.ptx:12")) fail_msg("%s: %s", body, error.text);
         accepted += ran;
@@ -168,7 +168,7 @@ static void an_endless_launch_can_be_cancelled(void **state)
     (void)state;
     Launch launch;
     Trace trace = {0};
-    Error error;
+    g_auto(Error) error = {0};
     Snippet endless = {.body = "again: bra again;", .blocks = 9, .step_limit = UINT64_MAX / 2};
     Tracer *tracer = tracer_create(BACKEND_CPU, &error);
     assert_succeeds(tracer && snippet_launch(&endless, &launch, &error), &error);
@@ -187,7 +187,7 @@ static void three_way_extremes_skip_a_nan(void **state)
     const Outcome *run = RUN(.body = "cvt.rn.f32.u32 %r1, %t; max.abs.f32 %r0, %r1, 0f7fffffff, -9.0;"
                                      "cvt.rzi.u32.f32 %r0, %r0;" KEEP,
                              .target = 100);
-    assert_each_word(run, GREATER(id, 9));
+    assert_each_word(run, MAX(id, 9));
 }
 
 int main(void)

@@ -16,7 +16,7 @@ static bool look_up(void *context, const char *name, int64_t *value, Error *erro
 static Number value_of(const char *text)
 {
     Number number;
-    Error error;
+    g_auto(Error) error = {0};
     assert_succeeds(expression_evaluate(text, &(Scope){look_up, NULL}, &number, &error), &error);
     return number;
 }
@@ -99,7 +99,7 @@ static void mistakes_are_named(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Number number;
-        Error error;
+        g_auto(Error) error = {0};
         assert_false(expression_evaluate(cases[i][0], &(Scope){look_up, NULL}, &number, &error));
         assert_contains(error.text, cases[i][1]);
     }
@@ -118,7 +118,7 @@ static void lists_divide_at_outer_commas(void **state)
         {" ", ""},
     };
     ExpressionList list;
-    Error error;
+    g_auto(Error) error = {0};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char joined[64] = "";
         assert_succeeds(expression_split_vector(cases[i][0], &list, &error), &error);

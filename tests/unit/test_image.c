@@ -9,14 +9,14 @@ static Error error;
 
 static double value_at(const Shape *shape, const Blob *blob, uint32_t x, uint32_t y, uint32_t channel)
 {
-    return element_value(shape->type, blob->data + shape_offset(shape, (Position){x, y, channel}));
+    return element_value(shape->type, blob->data + shape_offset(shape, (Position){x, y, 0, channel}));
 }
 
 static Image image_of(Shape shape, bool is_array, const double values[4])
 {
     Image image;
     assert_succeeds(image_create(shape, is_array, &image, &error), &error);
-    for (uint64_t i = 0; values && i < LESSER(shape_elements(&shape), 4); i++)
+    for (uint64_t i = 0; values && i < MIN(shape_elements(&shape), 4); i++)
         element_store(shape.type, image.pixels->data + i * element_size(shape.type), values[i]);
     return image;
 }
@@ -85,7 +85,7 @@ static void test_arrays_keep_their_values_in_any_shape(void **state)
         if (trial % 3)
             shape =
                 shape_packed(trial % 3 == 1 ? old.type : shape.type, shape.layout, old.width, old.height, old.channels);
-        shape.pitch += (uint64_t)random_between(&seed, 0, 2) * element_size(shape.type);
+        shape_lay_out(&shape, shape_pitch(&shape) + (uint64_t)random_between(&seed, 0, 2) * element_size(shape.type));
         Image image = image_of(old, true, NULL);
         for (size_t at = 0; at < image.pixels->size; at += element_size(old.type))
             element_store(old.type, image.pixels->data + at, random_between(&seed, 1, 127));

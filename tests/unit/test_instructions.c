@@ -39,10 +39,10 @@ static uint32_t checksum(const Spelled *spelled, const uint64_t *results)
 static double allowed_error(const Spelled *spelled, PtxType type, double argument, double result)
 {
     double unit = type == TYPE_F64 ? 0x1p-52 : type == TYPE_F32 ? 0x1p-23 : type == TYPE_F16 ? 0x1p-10 : 0x1p-7;
-    double size = fabs(result), rounding = GREATER(size * unit / 2, 2 * value_of(type, 1));
+    double size = fabs(result), rounding = MAX(size * unit / 2, 2 * value_of(type, 1));
     if (spelled_has(spelled, "sin") || spelled_has(spelled, "cos"))
         return rounding + (fabs(argument) <= 2 * M_PI ? exp2(-20.5) : fabs(argument) <= 100 * M_PI ? exp2(-14.7) : 2);
-    if (spelled_has(spelled, "lg2")) return rounding + 0x1p-22 * GREATER(size, 1);
+    if (spelled_has(spelled, "lg2")) return rounding + 0x1p-22 * MAX(size, 1);
     if (spelled_has(spelled, "tanh"))
         return rounding + (type == TYPE_F32 ? size * 0x1p-11 : type == TYPE_F16 ? exp2(-10.987) : 0x1p-8);
     if (type == TYPE_F64 && spelled_has(spelled, "ftz")) return size * 0x1p-19; // only the upper word is computed
@@ -112,7 +112,7 @@ static const uint64_t *run_batch(const Spelled *cases, uint32_t count, Blob *ope
     Blob *ptx = snippet_ptx(&snippet);
     dump(cases->text, ".ptx", ptx->data, ptx->size);
     blob_release(ptx);
-    Error error;
+    g_auto(Error) error = {0};
     const Outcome *outcome = snippet_try(&snippet, &error);
     free((char *)snippet.body);
     if (!outcome) print_error("from %s on: %s\n", cases->text, error.text);
@@ -128,7 +128,7 @@ static uint32_t run_all(FILE *file, const char *recording)
     uint32_t failures = 0;
     for (size_t first = 0; first < spellings.count; first += BATCH) {
         const Spelled *cases = &spellings.items[first];
-        uint32_t count = (uint32_t)LESSER(BATCH, spellings.count - first);
+        uint32_t count = (uint32_t)MIN(BATCH, spellings.count - first);
         const uint64_t *results = run_batch(cases, count, operands);
         failures += results ? 0 : count;
         for (uint32_t i = 0; results && i < count; i++, results += OPERAND_SETS) {
@@ -157,7 +157,7 @@ static void make_recording(void **path)
 
 static void every_spelling_gives_what_the_gpu_gave(void **vector_bits)
 {
-    Error error;
+    g_auto(Error) error = {0};
     if (tracer_uses_gpu(test_backend())) {
         bool is_new_enough = snippet_try(&(Snippet){.body = "", .target = TRIAL_TARGET}, &error);
         if (!is_new_enough) skip();

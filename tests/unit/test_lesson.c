@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "app/cli/awkward.h"
+#include "app/scene/awkward.h"
 #include "app/scene/lesson.h"
 #include "tests/support/support.h"
 
@@ -25,7 +25,7 @@ static void each_change_is_in_one_source_only(void **state)
         assert_ptr_equal(lesson_named(lesson->name), lesson);
         assert_true(*lesson->title && ends_a_sentence(lesson->sentences[0]) && ends_a_sentence(lesson->sentences[1]));
         assert_in_range(lesson->change_count, 1, LESSON_MAX_CHANGES - 1);
-        Error error;
+        g_auto(Error) error = {0};
         Blob *sources[] = {lesson_source(lesson, false, &error), lesson_source(lesson, true, &error)};
         for (const LessonChange *change = lesson->changes; change < lesson->changes + lesson->change_count; change++) {
             const char *own = line_of(sources[change->in_fix], change->line), *text = strstr(own, change->text);

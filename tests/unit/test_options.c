@@ -2,12 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/cli/directives.h"
-#include "app/cli/option_table.h"
-#include "app/cli/terminal.h"
-#include "app/scene/spelling.h"
+#include "app/options/directives.h"
+#include "app/options/option_table.h"
+#include "app/options/spelling.h"
+#include "app/report/terminal.h"
 #include "cuda/base/text.h"
-#include "cuda/launch/names.h"
+#include "cuda/infer/names.h"
 #include "tests/support/ptx.h"
 
 static Options options;

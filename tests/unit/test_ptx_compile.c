@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cuda/ptx/workspace.h"
+#include "cuda/compile/workspace.h"
 #include "tests/support/ptx.h"
 
 #define KERNEL "__global__ void k(int *out) { *out = 1; }\n"
@@ -99,7 +99,7 @@ static void any_name_works_and_none_is_run(void **state)
                                  "UNUSED=$(touch $MARK)"};
     PathList headers = {0};
     CompileOptions options = {&includes, definitions, 1, COUNT_OF(definitions), .headers = &headers};
-    Error error;
+    g_auto(Error) error = {0};
     Kernel *kernel =
         only_kernel(compiled(path,
                              "\xef\xbb\xbf#include \"../above.h\"\r\n#include \"beside.h\"\r\n#include <far.h>\r\n"
@@ -122,7 +122,7 @@ static void any_name_works_and_none_is_run(void **state)
 static void refuses_words_that_are_not_plain(void **state)
 {
     (void)state;
-    Error error;
+    g_auto(Error) error = {0};
     const char *definitions[] = {"@file", "$(touch $MARK)", "A=1\n#error", "", "A B"};
     for (size_t i = 0; i < COUNT_OF(definitions); i++) {
         assert_null(
@@ -139,7 +139,7 @@ static void refuses_words_that_are_not_plain(void **state)
 static void errors_name_the_users_file(void **state)
 {
     (void)state;
-    Error error;
+    g_auto(Error) error = {0};
     PathList headers = {0};
     write_file("own.h", "\n");
     assert_null(compiled("my é\xe9.cu", "#include \"own.h\"\n__global__ void k() { oops; }",
@@ -159,7 +159,7 @@ static void errors_name_the_users_file(void **state)
 static void says_what_to_do_without_nvcc(void **state)
 {
     (void)state;
-    Error error;
+    g_auto(Error) error = {0};
     setenv("GRIDLENS_NVCC", "/nowhere/nvcc", 1);
     Module *module = compiled("a.cu", KERNEL, NULL, &error);
     unsetenv("GRIDLENS_NVCC");
@@ -170,7 +170,7 @@ static void says_what_to_do_without_nvcc(void **state)
 static void compiles_for_a_newer_gpu_only_where_needed(void **state)
 {
     (void)state;
-    Error error;
+    g_auto(Error) error = {0};
     write_file("kernel.cuh", "__global__ void k(unsigned *sums) { *sums = REDUCE; }\n");
     const char *definitions[] = {"REDUCE=1", "REDUCE=__reduce_add_sync(~0u, 1u)"};
     for (size_t i = 0; i < 2; i++) {
@@ -186,7 +186,7 @@ static void compiles_for_a_newer_gpu_only_where_needed(void **state)
 static void leaves_out_host_code_that_does_not_compile(void **state)
 {
     (void)state;
-    Error error;
+    g_auto(Error) error = {0};
     Module *module =
         compiled("a.cu",
                  "#include <opencv99/core.hpp>\nusing namespace cv;\n#define BOTH __host__ __device__\n"
@@ -226,7 +226,7 @@ static void can_be_cancelled(void **state)
     (void)state;
     atomic_bool cancel = false;
     pthread_t thread;
-    Error error;
+    g_auto(Error) error = {0};
     void *pipe;
     assert_int_equal(mkfifo("pipe", 0600), 0);
     assert_int_equal(pthread_create(&thread, NULL, cancel_once_running, &cancel), 0);
@@ -244,7 +244,7 @@ static void cleans_up_after_being_killed(void **state)
     assert_int_equal(mkfifo("pipe", 0600), 0);
     assert_int_equal(pipe(ends), 0);
     pid_t child = fork();
-    if (child == 0) _exit(compile_endlessly(NULL, &(Error){{0}}) != NULL);
+    if (child == 0) _exit(compile_endlessly(NULL, &(Error){0}) != NULL);
     close(ends[1]);
     FILE *held = wait_for_compiler();
     assert_int_equal(count_matches("tmp/*"), 1);

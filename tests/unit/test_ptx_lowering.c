@@ -42,7 +42,7 @@ static void list_address(Listing *listing, const Kernel *kernel, const Instructi
 static Kernel *lowered(const char *before, const char *body)
 {
     char ptx[4096];
-    Error error;
+    g_auto(Error) error = {0};
     snprintf(ptx, sizeof ptx,
              PTX_HEADER "%s\n.entry k(.param .u32 n, .param .u64 q) {\n"
                         ".reg .b32 %%r<20>; .reg .b64 %%d<9>; .reg .pred p; .reg .b16 h;\n%s\n}",
@@ -246,7 +246,7 @@ static void traces_lines_back_to_the_users_code(void **state)
 static void uses_its_own_lines_without_line_information(void **state)
 {
     (void)state;
-    Error error;
+    g_auto(Error) error = {0};
     Kernel *kernel =
         kernel_of_text("\xef\xbb\xbf" PTX_HEADER
                        ".func f() { /* {\r\n */ } // {\r\n.entry k .maxntid 8, 4 .reqntid 32\r\n{\r\n\ttrap;\r\n}",

@@ -7,7 +7,7 @@
 
 static void assert_refused(const char *ptx, const char *entry, const char *expected)
 {
-    Error error;
+    g_auto(Error) error = {0};
     assert_null(kernel_of_text(ptx, NULL, entry, &error));
     assert_contains(error.text, expected);
 }
@@ -16,7 +16,7 @@ static void assert_refused(const char *ptx, const char *entry, const char *expec
 static void assert_body_refused(const char *before, const char *body, const char *expected)
 {
     char *ptx;
-    Error error;
+    g_auto(Error) error = {0};
     assert_true(
         asprintf(&ptx,
                  PTX_HEADER
@@ -191,20 +191,20 @@ static void assert_well_formed(const Kernel *kernel)
 static void survives_damage(void **state)
 {
     (void)state;
-    Error error;
+    g_auto(Error) error = {0};
     Blob *sample = blob_read_file("tests/fuzz/seeds/ptx/calls.ptx", LIMIT_SOURCE_BYTES, &error);
     assert_succeeds(sample, &error);
     uint32_t size = (uint32_t)sample->size, accepted = 0;
     uint64_t seed = 1;
     for (uint32_t round = 0; round < 2 * size; round++) {
-        Blob *damaged = blob_copy_of(sample->data, LESSER(round, size), &error);
+        Blob *damaged = blob_copy_of(sample->data, MIN(round, size), &error);
         for (uint32_t edits = round > size ? random_between(&seed, 1, 2) : 0; edits--;)
             memcpy(damaged->data + random_between(&seed, 0, size - 4),
                    sample->data + random_between(&seed, 0, size - 4), random_between(&seed, 1, 4));
-        error.text[0] = '\0';
+        error_clear(&error);
         Kernel *kernel = kernel_of_text((const char *)damaged->data, NULL, NULL, &error);
         if (kernel) assert_well_formed(kernel);
-        assert_true(kernel || (error.text[0] && round != size));
+        assert_true(kernel || (error.text && round != size));
         accepted += kernel && round > size;
         kernel_release(kernel);
         blob_release(damaged);

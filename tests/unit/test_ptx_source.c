@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cuda/base/text.h"
-#include "cuda/ptx/source.h"
+#include "cuda/compile/source.h"
 #include "tests/support/ptx.h"
 
 #define THREE "(.param .u64 k_param_0, .param .u64 k_param_1, .param .u32 k_param_2)"
@@ -11,7 +11,7 @@
 // Each as "type name:scalar x count", then * for a pointer and L and S for its uses.
 static void assert_parameters(const char *ptx, const char *source, const char *expected)
 {
-    Error error;
+    g_auto(Error) error = {0};
     char text[1024] = "";
     Kernel *kernel = kernel_of_text(ptx, source, NULL, &error);
     assert_succeeds(kernel, &error);
@@ -97,7 +97,7 @@ static void follows_pointers_to_their_accesses(void **state)
 static void gives_arrays_their_element_type(void **state)
 {
     (void)state;
-    Error error;
+    g_auto(Error) error = {0};
     Kernel *kernel = kernel_of_text(
         PTX_HEADER ".const .b8 a[8], b[8], c[8]; .entry k() {}",
         "typedef short S; __constant__ __align__(8) S a[2] = {1, 2}, b[4]; __constant__ Box c[1];", NULL, &error);
@@ -124,7 +124,7 @@ static void chooses_an_entry_by_any_of_its_names(void **state)
         {"copy", "has 2 kernels named copy; choose one with --entry:\n    copy(int*)\n    copy(float*)"},
         {"blur", "has 2 kernels named blur"},
         {"gray", "no kernel named gray"}};
-    Error error;
+    g_auto(Error) error = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         Kernel *kernel = kernel_of_text(ptx, NULL, names[i][0], &error);
         assert_succeeds(kernel, &error);
@@ -149,7 +149,7 @@ static void leaves_a_symbol_that_would_explode_mangled(void **state)
         text_append(ptx, sizeof ptx, "S0_IS%c_S%c_E", "0123456789ABCDEFGHIJKLMNOPQ"[level],
                     "0123456789ABCDEFGHIJKLMNOPQ"[level]);
     text_append(ptx, sizeof ptx, "() {}");
-    Error error;
+    g_auto(Error) error = {0};
     Kernel *kernel = kernel_of_text(ptx, NULL, NULL, &error);
     assert_succeeds(kernel, &error);
     assert_string_equal(kernel->name, kernel->symbol);
@@ -191,7 +191,7 @@ static void scans_any_text(void **state)
         for (uint32_t i = random_between(&seed, 0, 30); i--;)
             text_append(text, sizeof text, "%s%s", pieces[random_between(&seed, 0, COUNT_OF(pieces) - 1)],
                         random_bits(&seed) & 1 ? " " : "");
-        Error error;
+        g_auto(Error) error = {0};
         Kernel *kernel =
             kernel_of_text(PTX_HEADER ".const .b8 k[4]; .entry k(.param .u64 k_param_0) {}", text, NULL, &error);
         assert_succeeds(kernel, &error);

@@ -7,11 +7,11 @@
 #include <unistd.h>
 #include <wordexp.h>
 
-#include "app/cli/options.h"
+#include "app/options/options.h"
 #include "app/scene/launch_stream.h"
 #include "app/scene/lesson.h"
 #include "app/scene/scene.h"
-#include "app/scene/timekeeper.h"
+#include "app/scene/timing_process.h"
 #include "cuda/gpu/timing.h"
 #include "tests/support/ptx.h"
 
@@ -52,7 +52,7 @@ static void assert_same_launch(const Launch *a, const Launch *b)
     assert_int_equal(a->buffer_count, b->buffer_count);
     for (uint32_t i = 0; i < a->buffer_count; i++) {
         assert_memory_equal(&a->buffers[i].shape, &b->buffers[i].shape, offsetof(Shape, channels) + sizeof(uint32_t));
-        assert_int_equal(a->buffers[i].shape.pitch, b->buffers[i].shape.pitch);
+        assert_int_equal(shape_pitch(&a->buffers[i].shape), shape_pitch(&b->buffers[i].shape));
         assert_same_bytes(a->buffers[i].contents, b->buffers[i].contents);
     }
 }
@@ -65,7 +65,7 @@ static void assert_pastes_back(SceneCache *cache, const Request *request)
     assert_int_equal(wordexp(scene.options, &words, WRDE_NOCMD | WRDE_DOOFFS), 0);
     assert_succeeds(options_parse((int)words.we_wordc + 1, words.we_wordv, &options, &error), &error);
     Scene again = build(cache, &options.request);
-    assert_same_launch(&scene.launch, &again.launch);
+    assert_same_launch(&scene.record->launch, &again.record->launch);
     wordfree(&words);
     scene_release(&again);
     scene_release(&scene);
@@ -110,9 +110,9 @@ static void a_new_block_shape_makes_nothing_again(void **state)
         assert_false(scene_build(*state, request, NULL, &refused, &error));
         request->block = (Dim3){5, 3, 1}, request->seconds = 2;
         Scene after = build(*state, request);
-        assert_ptr_equal(after.launch.kernel, before.launch.kernel);
-        assert_ptr_equal(after.launch.buffers[0].contents, before.launch.buffers[0].contents);
-        assert_int_equal(after.launch.block.x, 5);
+        assert_ptr_equal(after.record->launch.kernel, before.record->launch.kernel);
+        assert_ptr_equal(after.record->launch.buffers[0].contents, before.record->launch.buffers[0].contents);
+        assert_int_equal(after.record->launch.block.x, 5);
         scene_release(&after);
         scene_release(&before);
     }
@@ -121,7 +121,7 @@ static void a_new_block_shape_makes_nothing_again(void **state)
 static void old_contents_are_let_go(void **state)
 {
     Scene first = build(*state, &(Request){.width = 9, .height = 9}), second = build(*state, &(Request){0});
-    assert_int_equal(first.launch.buffers[0].contents->references, 1);
+    assert_int_equal(first.record->launch.buffers[0].contents->references, 1);
     scene_release(&first);
     scene_release(&second);
 }
@@ -137,7 +137,7 @@ static uint32_t block_width(SceneCache *cache)
 {
     Scene scene;
     bool built = scene_build(cache, &(Request){.kernel_path = "k.cu"}, NULL, &scene, &error);
-    uint32_t width = built ? scene.launch.kernel->max_threads : 0;
+    uint32_t width = built ? scene.record->launch.kernel->max_threads : 0;
     scene_release(&scene);
     assert_false(scene_cache_is_stale(cache));
     return width;
@@ -179,8 +179,9 @@ static void *send_all(void *argument)
 {
     const Sender *sender = argument;
     Launch last = {0};
-    Error ignored; // the receiver notices
-    for (size_t i = 0; i < sender->count; i++) launch_send(sender->socket, &sender->scenes[i].launch, &last, &ignored);
+    g_auto(Error) ignored = {0}; // the receiver notices
+    for (size_t i = 0; i < sender->count; i++)
+        launch_send(sender->socket, &sender->scenes[i].record->launch, &last, &ignored);
     launch_release(&last);
     close(sender->socket);
     return NULL;
@@ -200,7 +201,7 @@ static void launches_cross_a_socket_whole(void **state)
     uint64_t kernels[COUNT_OF(scenes)], contents[COUNT_OF(scenes)];
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
         assert_succeeds(launch_receive(ends[0], &received, &error), &error);
-        assert_same_launch(&received, &scenes[i].launch);
+        assert_same_launch(&received, &scenes[i].record->launch);
         kernels[i] = received.kernel->id, contents[i] = received.buffers[0].contents->id;
     }
     assert_true(kernels[0] == kernels[1] && contents[0] == contents[1]);
@@ -214,31 +215,31 @@ static void launches_cross_a_socket_whole(void **state)
 static void a_child_times_launches_and_is_stopped_if_it_hangs(void **state)
 {
     Scene scene = build(*state, &(Request){.lesson = "edge-guard", .lesson_fixed = true, .width = 9, .height = 9});
-    Timekeeper keeper = {0};
+    TimingProcess keeper = {0};
     atomic_bool cancelled = true;
     double seconds;
     setenv(HANG, "1", 1);
-    assert_false(timekeeper_time(&keeper, &scene.launch, 0.1, NULL, &seconds, &error));
+    assert_false(timing_process_time(&keeper, &scene.record->launch, 0.1, NULL, &seconds, &error));
     assert_contains(error.text, "did not finish");
-    assert_false(timekeeper_time(&keeper, &scene.launch, 1e4, &cancelled, &seconds, &error));
+    assert_false(timing_process_time(&keeper, &scene.record->launch, 1e4, &cancelled, &seconds, &error));
     assert_contains(error.text, "cancelled");
     unsetenv(HANG);
     assert_true(waitpid(-1, NULL, WNOHANG) < 0); // no child is left
 
-    bool timed = timekeeper_time(&keeper, &scene.launch, 300, NULL, &seconds, &error);
+    bool timed = timing_process_time(&keeper, &scene.record->launch, 300, NULL, &seconds, &error);
     if (tracer_uses_gpu(test_backend())) assert_succeeds(timed, &error);
-    Error without_gpu;
+    g_auto(Error) without_gpu = {0};
     Stopwatch *stopwatch = stopwatch_create(&without_gpu);
     assert_true(stopwatch ? timed && seconds > 0 : !timed && strcmp(error.text, without_gpu.text) == 0);
     stopwatch_destroy(stopwatch);
-    timekeeper_dismiss(&keeper);
+    timing_process_dismiss(&keeper);
     scene_release(&scene);
 }
 
 int main(int count, char **words)
 {
-    if (count > 1 && strcmp(words[1], TIMEKEEPER_COMMAND) == 0)
-        return getenv(HANG) ? pause() : !timekeeper_serve(&error);
+    if (count > 1 && strcmp(words[1], TIMING_PROCESS_COMMAND) == 0)
+        return getenv(HANG) ? pause() : !timing_process_serve(&error);
     test_backend();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(printed_options_give_the_same_launch),

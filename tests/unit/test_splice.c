@@ -2,9 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cuda/compile/workspace.h"
 #include "cuda/cpu/cpu.h"
 #include "cuda/gpu/splice.h"
-#include "cuda/ptx/workspace.h"
+#include "cuda/ptx/module.h"
 #include "tests/support/support.h"
 
 static const char SOURCE[] =
@@ -35,7 +36,7 @@ static const char SOURCE[] =
 
 static void assemble_probed(const char *compile_option, const char *machine)
 {
-    Error error;
+    g_auto(Error) error = {0};
     Workspace *workspace = workspace_create(&(CompileOptions){0}, &error);
     assert_succeeds(workspace && workspace_write(workspace, "all.cu", SOURCE, strlen(SOURCE), &error), &error);
     assert_succeeds(workspace_nvcc(workspace, NULL,

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cuda/checks/detail.h"
 #include "cuda/launch/element.h"
 #include "cuda/ptx/module.h"
-#include "cuda/trace/detail.h"
 #include "tests/support/support.h"
 
 static const char SOURCE[] =
@@ -60,8 +60,7 @@ static Launch launch_of(const char *entry)
 static Buffer *add_buffer(Launch *launch, Shape shape, bool with_contents)
 {
     Buffer *buffer = &launch->buffers[launch->buffer_count];
-    if (!shape.pitch) shape.pitch = shape_line_bytes(&shape);
-    *buffer = (Buffer){"buffer", shape, FIRST_BUFFER_WINDOW + launch->buffer_count++, NULL, NULL, false};
+    *buffer = (Buffer){"buffer", shape, FIRST_BUFFER_WINDOW + launch->buffer_count++, NULL, NULL, false, shape.type};
     if (with_contents) buffer->contents = blob_create(shape_bytes(&shape), &error);
     return buffer;
 }
@@ -78,11 +77,12 @@ static void make_trial(Trial *trial, uint64_t *seed)
     trial->threads = (uint32_t)launch_threads(launch);
     trial->barriers = random_between(seed, 0, 3);
 
-    Buffer *planned = add_buffer(launch, (Shape){ELEMENT_I32, LAYOUT_ROWS, trial->threads * STEPS, 1, 2, 0}, true);
-    Shape shape = {random_between(seed, 0, ELEMENT_F64), random_between(seed, 0, LAYOUT_PLANES),
-                   random_between(seed, 1, 24),          random_between(seed, 1, 12),
-                   random_between(seed, 1, 4),           0};
-    shape.pitch = shape_line_bytes(&shape) + (uint64_t)random_between(seed, 0, 1) * 16;
+    Buffer *planned =
+        add_buffer(launch, shape_pitched(ELEMENT_I32, LAYOUT_ROWS, trial->threads * STEPS, 1, 2, 0), true);
+    Shape shape =
+        shape_pitched(random_between(seed, 0, ELEMENT_F64), random_between(seed, 0, LAYOUT_PLANES),
+                      random_between(seed, 1, 24), random_between(seed, 1, 12), random_between(seed, 1, 4), 0);
+    shape_lay_out(&shape, shape_line_bytes(&shape) + (uint64_t)random_between(seed, 0, 1) * 16);
     add_buffer(launch, shape, false)->must_be_filled = true;
 
     Planned *plan = (Planned *)planned->contents->data;
@@ -118,7 +118,7 @@ static bool covers(const Trial *trial, Planned access, uint64_t offset, uint64_t
 
 static bool barrier_between(const Trial *trial, uint32_t a, uint32_t b)
 {
-    uint32_t early = LESSER(a % STEPS, b % STEPS), late = GREATER(a % STEPS, b % STEPS);
+    uint32_t early = MIN(a % STEPS, b % STEPS), late = MAX(a % STEPS, b % STEPS);
     return a / STEPS / trial->block_threads == b / STEPS / trial->block_threads &&
            (trial->barriers & ((1U << late) - (1U << early)));
 }
@@ -152,19 +152,15 @@ static Fate fate_of(const Trial *trial, uint64_t offset)
 static void include(Region *region, uint64_t offset, Position at)
 {
     if (!region->count) *region = (Region){0, offset, offset, at.x, at.y, at.x, at.y};
-    *region = (Region){region->count + 1,
-                       region->first,
-                       offset,
-                       LESSER(region->left, at.x),
-                       LESSER(region->top, at.y),
-                       GREATER(region->right, at.x),
-                       GREATER(region->bottom, at.y)};
+    *region = (Region){region->count + 1,        region->first,          offset,
+                       MIN(region->left, at.x),  MIN(region->top, at.y), MAX(region->right, at.x),
+                       MAX(region->bottom, at.y)};
 }
 
 static void check_elements(const Trial *trial, const uint8_t *sheet)
 {
     const Shape *shape = &trial->launch.buffers[OUT].shape;
-    const SheetLayout *layout = &trial->trace.sheet;
+    const TraceBufferLayout *layout = &trial->trace.layout;
     Region marked[MARK_RACED + 1] = {0}, written = {0};
     uint8_t pyramid[256] = {0};
     Position at;
@@ -228,7 +224,7 @@ static void check_store_traffic(const Trial *trial, const WarpTally *warps)
 {
     Traffic total = {0};
     for (uint32_t first = 0; first < trial->threads; warps++) {
-        uint32_t lanes = LESSER(WARP_SIZE, trial->block_threads - first % trial->block_threads), warp_sectors = 0;
+        uint32_t lanes = MIN(WARP_SIZE, trial->block_threads - first % trial->block_threads), warp_sectors = 0;
         for (uint32_t step = 0; step < STEPS; step++) {
             uint32_t sectors = 0, places = 0;
             for (uint32_t lane = 0; lane < lanes; lane++) {
@@ -261,7 +257,7 @@ static void check_writers(const Trial *trial, uint32_t x, uint32_t y)
     for (uint32_t i = 0; i < trial->threads * STEPS; i++) {
         bool writes = false;
         for (uint32_t channel = 0; channel < shape->channels; channel++)
-            writes |= covers(trial, trial->plan[i], shape_offset(shape, (Position){x, y, channel}),
+            writes |= covers(trial, trial->plan[i], shape_offset(shape, (Position){x, y, 0, channel}),
                              element_size(shape->type));
         if (!writes || trial->plan[i].kind == ACCESS_LOAD) continue;
         assert_true(found < details.accesses.count);
@@ -280,13 +276,13 @@ static void random_plans_are_counted_exactly(void **state)
     uint64_t seed = 1;
     for (int round = 0; round < 400; round++) {
         make_trial(&trial, &seed);
-        TraceOptions options = {.with_sheet = true, .shown = OUT};
+        TraceOptions options = {.with_trace_buffer = true, .shown = OUT};
         assert_succeeds(tracer_run(test_backend(), &trial.launch, &options, &trial.trace, &error), &error);
-        Blob *sheet = blob_create(trial.trace.sheet.size, &error);
-        assert_succeeds(tracer_read_sheet(test_backend(), sheet->data, &error), &error);
+        Blob *sheet = blob_create(trial.trace.layout.size, &error);
+        assert_succeeds(tracer_read_trace_buffer(test_backend(), sheet->data, &error), &error);
         check_elements(&trial, sheet->data);
         check_threads(&trial);
-        check_store_traffic(&trial, (const WarpTally *)(sheet->data + trial.trace.sheet.warps));
+        check_store_traffic(&trial, (const WarpTally *)(sheet->data + trial.trace.layout.warps));
         const Shape *shape = &trial.launch.buffers[OUT].shape;
         check_writers(&trial, random_between(&seed, 0, shape->width - 1), random_between(&seed, 0, shape->height - 1));
         blob_release(sheet);
@@ -309,8 +305,8 @@ static void a_store_through_a_pointer_in_memory_is_owned(void **state)
     (void)state;
     Launch launch = launch_of("hidden");
     launch.block.x = 8;
-    Buffer *table = add_buffer(&launch, (Shape){ELEMENT_U32, LAYOUT_ROWS, 2, 1, 1, 0}, true);
-    Buffer *target = add_buffer(&launch, (Shape){ELEMENT_U8, LAYOUT_ROWS, 8, 1, 1, 0}, true);
+    Buffer *table = add_buffer(&launch, shape_pitched(ELEMENT_U32, LAYOUT_ROWS, 2, 1, 1, 0), true);
+    Buffer *target = add_buffer(&launch, shape_pitched(ELEMENT_U8, LAYOUT_ROWS, 8, 1, 1, 0), true);
     memcpy(launch.arguments, &(uint64_t){window_address(table->window)}, 8);
     memcpy(table->contents->data, &(uint64_t){window_address(target->window)}, 8);
     Blob *start = blob_retain(target->contents);
@@ -328,14 +324,15 @@ static void values_give_a_range_and_mismatches(void **state)
     (void)state;
     for (ElementType type = ELEMENT_F16; type <= ELEMENT_F64; type++) {
         Launch launch = launch_of("nothing");
-        Buffer *buffer = add_buffer(&launch, (Shape){type, LAYOUT_ROWS, 50, 300, 2, 1024}, true);
+        Buffer *buffer = add_buffer(&launch, shape_pitched(type, LAYOUT_ROWS, 50, 300, 2, 1024), true);
         buffer->expected = blob_create(buffer->contents->size, &error);
         launch.tolerance = 0.5;
         const double values[] = {-3, 0.5, NAN, INFINITY, 1000};
         for (uint32_t i = 0; i < COUNT_OF(values); i++)
-            element_store(type, buffer->contents->data + shape_offset(&buffer->shape, (Position){9 + i, 70 * i, 0}),
+            element_store(type, buffer->contents->data + shape_offset(&buffer->shape, (Position){9 + i, 70 * i, 0, 0}),
                           values[i]);
-        const BufferSummary *summary = &trace_and_release(&launch, (TraceOptions){.with_sheet = true})->buffers[0];
+        const BufferSummary *summary =
+            &trace_and_release(&launch, (TraceOptions){.with_trace_buffer = true})->buffers[0];
         assert_true(summary->lowest == -3 && summary->highest == 1000 && summary->alpha_all_zero);
         assert_true(summary->nans == 1 && summary->infinities == 1);
         assert_int_equal(summary->marked[MARK_MISMATCH].count, 4);

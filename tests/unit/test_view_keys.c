@@ -18,15 +18,15 @@ typedef struct {
 
 static void rebuild(Bench *bench)
 {
-    Error error;
+    g_auto(Error) error = {0};
     scene_release(&bench->scene);
     assert_succeeds(scene_build(cache, &bench->state.request, NULL, &bench->scene, &error), &error);
-    bench->sight = (Sight){.scene = &bench->scene, .shown = bench->scene.output, .camera = {.zoom = 1}};
+    bench->sight = (Sight){.scene = &bench->scene, .shown = bench->scene.record->output, .camera = {.zoom = 1}};
 }
 
 static void start(Bench *bench)
 {
-    *bench = (Bench){.state = state_initial(&(Request){.width = 50, .height = 30}, NULL)};
+    *bench = (Bench){.state = state_initial(&(Request){.width = 50, .height = 30}, 0)};
     rebuild(bench);
 }
 
@@ -38,7 +38,7 @@ static Effect press(Bench *bench, const char *key)
 static void the_manual_lists_every_binding(void **unused)
 {
     (void)unused;
-    Error error;
+    g_auto(Error) error = {0};
     Blob *manual = blob_read_file("docs/viewer.md", 1 << 20, &error);
     assert_succeeds(manual, &error);
     char table[4096] = "| keys | do |\n| --- | --- |\n";
@@ -89,7 +89,10 @@ static void a_key_that_does_not_apply_says_why(void **unused)
     bench.state.request.kernel_path = "mine.cu";
     assert_refused(&bench, "g", "built-in");
     assert_refused(&bench, "k", "--entry");
-    bench.sight.reel = &(Reel){.count = 2};
+    bench.scene.record->viewable = true;
+    g_autoptr(Recording) program = recording_of_one(bench.scene.record);
+    g_ptr_array_add(program->records, record_retain(bench.scene.record));
+    bench.sight.program = program;
     assert_refused(&bench, "b", "program");
     assert_refused(&bench, "PageUp", "first");
     assert_int_equal(press(&bench, "pagedown"), EFFECT_TRACE);
@@ -159,13 +162,10 @@ static void a_fitted_plane_shows_each_cell_where_a_click_finds_it(void **unused)
     (void)unused;
     uint64_t seed = 9;
     for (int round = 0; round < 3000; round++) {
-        Shape shape = {ELEMENT_U16,
-                       (Layout)random_between(&seed, 0, 2),
-                       random_between(&seed, 1, round % 2 ? 3 : 120),
-                       random_between(&seed, 1, round % 3 ? 120 : 3),
-                       random_between(&seed, 1, 2),
-                       0};
-        shape.pitch = shape_line_bytes(&shape) + 2ULL * random_between(&seed, 0, 9);
+        Shape shape = shape_pitched(ELEMENT_U16, (Layout)random_between(&seed, 0, 2),
+                                    random_between(&seed, 1, round % 2 ? 3 : 120),
+                                    random_between(&seed, 1, round % 3 ? 120 : 3), random_between(&seed, 1, 2), 0);
+        shape_lay_out(&shape, shape_line_bytes(&shape) + 2ULL * random_between(&seed, 0, 9));
         Plane plane = plane_of(&shape, round % 5 == 0, (Cell){0, 0});
         Room room = {{0, 30, (float)random_between(&seed, 500, 3000), (float)random_between(&seed, 400, 2000)},
                      35,
@@ -174,7 +174,7 @@ static void a_fitted_plane_shows_each_cell_where_a_click_finds_it(void **unused)
                      0,
                      56};
         Lenses lenses = lenses_arrange(&plane, &(ViewState){.camera.whole = true}, &room);
-        Position at = {random_between(&seed, 0, shape.width - 1), random_between(&seed, 0, shape.height - 1), 0};
+        Position at = {random_between(&seed, 0, shape.width - 1), random_between(&seed, 0, shape.height - 1), 0, 0};
         size_t found = 0;
         for (const Lens *lens = lenses.items; lens < lenses.items + lenses.count; lens++) {
             Point middle = box_middle(lens_cell_box(lens, plane_cell(&plane, at)));
@@ -193,7 +193,8 @@ static void zooming_keeps_the_pixel_under_the_cursor(void **unused)
 {
     (void)unused;
     uint64_t seed = 2;
-    Plane plane = plane_of(&(Shape){ELEMENT_U8, LAYOUT_ROWS, 7680, 4320, 1, 7680}, false, (Cell){0, 0});
+    Shape shape = shape_packed(ELEMENT_U8, LAYOUT_ROWS, 7680, 4320, 1);
+    Plane plane = plane_of(&shape, false, (Cell){0, 0});
     Room room = {{0, 30, 1100, 700}, 42, 22, 0, 0, 56};
     for (int round = 0; round < 1000; round++) {
         ViewState state = {.camera = {random_between(&seed, 4, 64), random_between(&seed, 500, 7000),
@@ -210,7 +211,7 @@ static void zooming_keeps_the_pixel_under_the_cursor(void **unused)
 
 int main(void)
 {
-    Error error;
+    g_auto(Error) error = {0};
     cache = scene_cache_create(&error);
     if (!cache) return EXIT_FAILURE;
     const struct CMUnitTest tests[] = {

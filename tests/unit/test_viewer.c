@@ -13,14 +13,14 @@ static Offscreen offscreen;
 
 static void draw(void)
 {
-    Error error;
+    g_auto(Error) error = {0};
     assert_succeeds(viewer_settle(offscreen.viewer, &error) && viewer_draw(offscreen.viewer, &error), &error);
     assert_int_equal(glGetError(), GL_NO_ERROR);
 }
 
 static Viewer *open_viewer(Request request, const char *keys)
 {
-    Error error;
+    g_auto(Error) error = {0};
     options = (Options){.request = request, .keys = keys, .window_width = 1000, .window_height = 700};
     options.backend = tracer_uses_gpu(test_backend()) ? BACKEND_GPU : BACKEND_CPU;
     assert_succeeds(offscreen_open(&offscreen, &options, NULL, &error), &error);
@@ -153,7 +153,7 @@ static void playback_runs_to_its_end(void **unused)
 
 static Blob *read_frame(void)
 {
-    Error error;
+    g_auto(Error) error = {0};
     draw();
     Blob *pixels = blob_create(3 * (size_t)offscreen.surface.width * (size_t)offscreen.surface.height, &error);
     assert_succeeds(pixels, &error);
@@ -172,7 +172,7 @@ static void assert_alike_and_release(Blob *a, Blob *b)
 static void near_the_texel_limit_the_frame_is_the_same_and_past_it_refused(void **unused)
 {
     (void)unused;
-    Error error;
+    g_auto(Error) error = {0};
     Viewer *viewer = open_viewer(
         (Request){.width = 250, .height = 190, .has_format = true, .type = ELEMENT_U16, .channels = 3}, "g e");
     Blob *narrow = read_frame();
@@ -220,7 +220,7 @@ static void a_buffer_that_cuda_refuses_goes_through_host_memory(void **unused)
 static void a_lost_frame_is_not_saved(void **unused)
 {
     (void)unused;
-    Error error;
+    g_auto(Error) error = {0};
     open_viewer((Request){.width = 8, .height = 8}, NULL);
     glClearColor(0, 0, 0, 0);
     glClear(GL_COLOR_BUFFER_BIT);
@@ -245,7 +245,7 @@ static int count_gl_objects(void)
 // how many are kept depends on the keys.
 static size_t soak(Viewer *viewer, long presses)
 {
-    Error error;
+    g_auto(Error) error = {0};
     uint64_t seed = 11;
     ViewState start = viewer->state;
     for (long i = 0; i < presses; i++) {

@@ -1,0 +1,140 @@
+#include "app/options/directives.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "app/options/option_table.h"
+#include "cuda/base/span.h"
+
+#define BLANKS " \t"
+#define LINE_ENDS "\r\n"
+
+static bool at_line_end(const char *at)
+{
+    return strchr(LINE_ENDS, *at) || strncmp(at, "//", 2) == 0;
+}
+
+// An expression may hold " - 1" or " -w", so only these start the next option.
+static bool at_option(const char *at)
+{
+    return at[0] == '-' && (isupper((unsigned char)at[1]) || (at[1] == '-' && isalpha((unsigned char)at[2])) ||
+                            (at[1] && strchr("ol", at[1]) && at[2] == ' '));
+}
+
+// Joins one word to the last string kept, without its quotes, and steps over the blanks after it.
+static bool keep_word(const char **at, Options *options, Error *error)
+{
+    while (**at && !strchr(BLANKS LINE_ENDS, **at)) {
+        const char quote[] = {**at, '\r', '\n', '\0'};
+        bool quoted = **at == '\'' || **at == '"';
+        const char *start = *at + quoted;
+        size_t length = strcspn(start, quoted ? quote : BLANKS LINE_ENDS "'\"");
+        if (quoted && start[length] != *quote) return FAIL(error, "a %c is never closed", *quote);
+        if (!options_keep(options, start, length, true, error)) return false;
+        *at = start + length + quoted;
+    }
+    *at += strspn(*at, BLANKS);
+    return true;
+}
+
+// No file names stand alone here, so a value runs up to the next option and needs no quotes around its blanks.
+static bool read_option(const char **at, Options *options, Error *error)
+{
+    const char *word = options_keep(options, "", 0, false, error);
+    if (!word || !keep_word(at, options, error)) return false;
+    if (*word != '-') return FAIL(error, "expected an option such as --block, and found '%.80s'", word);
+    const Option *option = option_find(word, error);
+    if (!option) return false;
+    if (!(option->places & IN_FILE))
+        return FAIL(error, "a `// gridlens:` line only describes a launch: give %.80s on the command line", word);
+
+    const char *equals = strchr(word, '='), *value = NULL;
+    if (word[1] != '-' && word[2]) value = word + 2;
+    if (word[1] == '-' && equals) value = equals + 1;
+    while (!at_line_end(*at) && !at_option(*at)) {
+        const char *gap = options_keep(options, " ", value != NULL, value != NULL, error);
+        if (!gap || !keep_word(at, options, error)) return false;
+        if (!value) value = gap;
+    }
+    return option_apply(option, value, options, error);
+}
+
+// What follows "// gridlens:" if the line starts so, or NULL.
+static const char *directive_in(const char *line)
+{
+    static const char mark[] = "gridlens:";
+    line += strspn(line, BLANKS);
+    if (strncmp(line, "//", 2) != 0) return NULL;
+    line += strspn(line, "/" BLANKS);
+    if (strncasecmp(line, mark, strlen(mark)) != 0) return NULL;
+    line += strlen(mark);
+    return line + strspn(line, BLANKS);
+}
+
+bool directives_read(const char *path, const char *source, Options *options, Error *error)
+{
+    *options = (Options){0};
+    const char *line = past_byte_order_mark(source);
+    for (unsigned number = 1; *line; number++) {
+        for (const char *at = directive_in(line); at && !at_line_end(at);)
+            if (!read_option(&at, options, error)) return FAIL(error, "%s:%u: %s", path, number, error->text);
+        line += strcspn(line, LINE_ENDS);
+        line += *line == '\r';
+        line += *line == '\n';
+    }
+    return true;
+}
+
+bool directives_hold(const Options *options, const char *text)
+{
+    return (uintptr_t)text - (uintptr_t)options->kept < options->kept_size;
+}
+
+// The defaults go first, so that a later word of the same name overrides them.
+static bool prepend_words(Words *words, const Words *defaults, Error *error)
+{
+    if (words->count + defaults->count > LIMIT_REPEATS)
+        return FAIL(error, "an option is past the limit of %d uses", LIMIT_REPEATS);
+    Words all = *defaults;
+    for (size_t i = 0; i < words->count; i++) all.items[all.count++] = words->items[i];
+    *words = all;
+    return true;
+}
+
+// Of several NAME=VALUE with one name, the last stays.
+static void drop_overridden(Words *words)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < words->count; i++) {
+        size_t length = strcspn(words->items[i], "="), later = i + 1;
+        while (later < words->count && (strcspn(words->items[later], "=") != length ||
+                                        strncmp(words->items[i], words->items[later], length) != 0))
+            later++;
+        if (later == words->count) words->items[kept++] = words->items[i];
+    }
+    words->count = kept;
+}
+
+bool request_complete(Request *request, const Request *defaults, Error *error)
+{
+    if (!request->entry) request->entry = defaults->entry;
+    if (!request->width) request->width = defaults->width, request->height = defaults->height;
+    if (!request->has_format) request->type = defaults->type, request->channels = defaults->channels;
+    if (!request->has_layout) request->layout = defaults->layout;
+    if (!request->has_tolerance) request->tolerance = defaults->tolerance;
+    request->has_format |= defaults->has_format;
+    request->has_layout |= defaults->has_layout;
+    if (!request->pitch) request->pitch = defaults->pitch;
+    if (!request->expect_path) request->expect_path = defaults->expect_path;
+    if (!request->block.x) request->block = defaults->block;
+    if (!request->grid) request->grid = defaults->grid;
+    if (!request->arguments) request->arguments = defaults->arguments;
+    if (!request->shared) request->shared = defaults->shared;
+    if (!prepend_words(&request->buffers, &defaults->buffers, error) ||
+        !prepend_words(&request->constants, &defaults->constants, error) ||
+        !prepend_words(&request->definitions, &defaults->definitions, error))
+        return false;
+    drop_overridden(&request->constants);
+    drop_overridden(&request->definitions);
+    return true;
+}

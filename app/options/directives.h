@@ -1,0 +1,13 @@
+// A kernel file's `// gridlens:` lines. They describe a launch and nothing else.
+#pragma once
+
+#include "app/options/options.h"
+
+// Reads every such line of `source` into options->request. Errors start with `path` and the line.
+bool directives_read(const char *path, const char *source, Options *options, Error *error);
+
+// Whether one of a request's strings came from those lines.
+bool directives_hold(const Options *options, const char *text);
+
+// Gives `request` whatever it leaves unsaid and `defaults` says.
+bool request_complete(Request *request, const Request *defaults, Error *error);

@@ -1,0 +1,193 @@
+#include "app/options/options.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "app/options/option_table.h"
+#include "app/options/spelling.h"
+#include "cuda/base/span.h"
+#include "cuda/base/text.h"
+
+typedef struct {
+    char **words;
+    int count, next;
+    Words operands;
+    uint64_t seen; // a bit for each row of the option table
+} Reader;
+
+static bool is_file(const char *word)
+{
+    return access(word, F_OK) == 0;
+}
+
+// The shell splits "32, 8" and "1920 x 1080" when they are not quoted.
+static bool continues_value(const char *last, const char *next)
+{
+    if (!*last || (*next == '-' && !isdigit((unsigned char)next[1])) || is_file(next)) return false;
+    bool after_times = strcasecmp(last, "x") == 0 || strcmp(last, "×") == 0;
+    bool before_times = strcasecmp(next, "x") == 0 || strcmp(next, "×") == 0;
+    return last[strlen(last) - 1] == ',' || *next == ',' || before_times ||
+           (after_times && isdigit((unsigned char)*next));
+}
+
+static bool join_value(Reader *reader, const char **value, Options *options, Error *error)
+{
+    const char *last = *value;
+    while (reader->next < reader->count && continues_value(last, reader->words[reader->next])) {
+        if (last == *value && !(*value = options_keep(options, last, strlen(last), false, error))) return false;
+        last = reader->words[reader->next++];
+        if (!options_keep(options, last, strlen(last), true, error)) return false;
+    }
+    return true;
+}
+
+// getopt_long sees one option at a time, and only that one: it would take an abbreviation, which a later option could
+// make mean something else, and could not tell a file whose name starts with a dash.
+static bool read_option(Reader *reader, Options *options, Error *error)
+{
+    const Option *option = option_find(reader->words[reader->next], error);
+    if (!option) return false;
+    const struct option names[] = {{option->name, option->value ? required_argument : optional_argument, NULL, 1}, {0}};
+    const char letters[] = {'+', ':', option->letter, option->value ? ':' : '\0', '\0'};
+    int before = reader->next - 1;
+    optind = 0, optarg = NULL;
+    getopt_long(reader->count - before, reader->words + before, letters, names, NULL);
+    reader->next = before + optind;
+    reader->seen |= 1ULL << (option - option_table);
+
+    const char *value = optarg;
+    if (value && value == reader->words[reader->next - 1] && strncmp(value, "--", 2) == 0) value = NULL;
+    bool has_parts = value && option->value && (strchr(option->value, ',') || strstr(option->value, "WxH"));
+    return (!has_parts || join_value(reader, &value, options, error)) && option_apply(option, value, options, error);
+}
+
+static bool add_operand(Reader *reader, Error *error)
+{
+    if (reader->operands.count == LIMIT_REPEATS)
+        return FAIL(error, "the files are past the limit of %d", LIMIT_REPEATS);
+    reader->operands.items[reader->operands.count++] = reader->words[reader->next++];
+    return true;
+}
+
+// The first operand, if it is a command's name. A bare word that is no file either is a slip.
+static bool read_command(Reader *reader, Command *command, Error *error)
+{
+    const char *word = reader->words[reader->next];
+    for (*command = 0; *command < COMMAND_COUNT; ++*command)
+        if (strcmp(word, command_table[*command].name) == 0) {
+            reader->next++;
+            return true;
+        }
+    *command = COMMAND_VIEW;
+    if (strpbrk(word, "./") || is_file(word)) return true;
+    const char *nearest = nearest_name(word, NAMES(command_table, COMMAND_TIMING_PROCESS));
+    return FAIL(error, "there is no command or file named '%s'. Did you mean `gridlens %s`?", word,
+                nearest ? nearest : "help");
+}
+
+static bool read_words(Reader *reader, Options *options, Error *error)
+{
+    for (bool only_files = false; reader->next < reader->count;) {
+        const char *word = reader->words[reader->next];
+        bool read = true;
+        if (!only_files && strcmp(word, "--") == 0) {
+            reader->next++, only_files = true;
+            if (options->command == COMMAND_RUN) break;
+        } else if (!only_files && word[0] == '-' && !(strchr(word, '.') && is_file(word))) {
+            read = read_option(reader, options, error);
+        } else if (!only_files && options->command == COMMAND_COUNT) {
+            read = read_command(reader, &options->command, error);
+        } else {
+            read = add_operand(reader, error);
+        }
+        if (!read) return false;
+    }
+    options->program_arguments = reader->words + reader->next;
+    return true;
+}
+
+static bool options_suit_command(const Reader *reader, Command command, Error *error)
+{
+    for (size_t i = 0; i < option_count; i++) {
+        const Option *option = &option_table[i];
+        if (!(reader->seen >> i & 1) || option->places >> command & 1) continue;
+        error_set(error, "--%s does not apply to `gridlens %s`. It is for:", option->name, command_table[command].name);
+        for (Command other = 0; other < COMMAND_TIMING_PROCESS; other++)
+            if (option->places >> other & 1) error_append(error, " %s", command_table[other].name);
+        return false;
+    }
+    return true;
+}
+
+static bool sort_files(const Words *files, Request *request, Error *error)
+{
+    for (size_t i = 0; i < files->count; i++) {
+        const char *file = files->items[i];
+        if ((starts_with(file, "–") || starts_with(file, "—")) && !is_file(file))
+            return FAIL(error, "'%s' starts with a typeset dash: an option starts with two hyphens", file);
+        if (*file && !file[strspn(file, "0123456789")] && !is_file(file))
+            return FAIL(error, "'%s' belongs to no option: join an option's numbers with commas, as in --block 32,8",
+                        file);
+        bool kernel = path_is_kernel(file);
+        const char **path = kernel ? &request->kernel_path : &request->image_path;
+        if (*path && kernel) return FAIL(error, "'%s' and '%s' are both kernel files: give one", *path, file);
+        if (*path)
+            return FAIL(error, "'%s' and '%s' would both be the image: give one. A kernel file ends in .cu or .ptx",
+                        *path, file);
+        *path = file;
+    }
+    if ((request->kernel_path != NULL) + (request->builtin != NULL) + (request->lesson != NULL) > 1)
+        return FAIL(error, "give only one of a kernel file, --kernel (a built-in) and --lesson. To choose among a "
+                           "file's kernels, use --entry");
+    return request->lesson || !request->lesson_fixed || FAIL(error, "--fixed needs --lesson NAME");
+}
+
+static bool check_launch_command(const Words *files, Options *options, Error *error)
+{
+    Request *request = &options->request;
+    if (!sort_files(files, request, error)) return false;
+    bool own = request->kernel_path || request->lesson;
+    if (own && (request->has_mapping || request->has_guard || request->has_stride || request->seconds > 0))
+        return FAIL(error, "--mapping, --guard, --stride and --time are for the built-in kernels only");
+    if (!own && (request->entry || request->arguments || request->constants.count || request->fit.stage))
+        return FAIL(error, "--entry, --args, --constant and --fit need a kernel file (.cu or .ptx) or a lesson");
+    return options->command != COMMAND_RENDER || options->output_path || FAIL(error, "render needs -o FILE.png");
+}
+
+static bool take_operands(const Words *operands, Options *options, Error *error)
+{
+    size_t topic = COMMAND_HELP;
+    switch (options->command) {
+    case COMMAND_HELP:
+        if (operands->count &&
+            !parse_name(operands->items[0], "command", NAMES(command_table, COMMAND_TIMING_PROCESS), &topic, error))
+            return false;
+        options->topic = (Command)topic;
+        return true;
+    case COMMAND_LIST:
+    case COMMAND_VERSION:
+        return !operands->count || FAIL(error, "`gridlens %s` takes no files", command_table[options->command].name);
+    case COMMAND_RUN:
+        options->programs = *operands;
+        if (options->json && !options->check) return FAIL(error, "--json needs --check here");
+        return operands->count || FAIL(error, "run needs the program's source: gridlens run PROGRAM.cu");
+    default: return check_launch_command(operands, options, error);
+    }
+}
+
+bool options_parse(int count, char **words, Options *options, Error *error)
+{
+    *options = (Options){.command = COMMAND_COUNT};
+    Reader reader = {.words = words, .count = count, .next = 1};
+    if (!read_words(&reader, options, error)) return false;
+    bool has_command = options->command != COMMAND_COUNT;
+    if (options->wants_help || options->wants_version) {
+        options->topic = has_command ? options->command : COMMAND_HELP;
+        options->command = options->wants_help ? COMMAND_HELP : COMMAND_VERSION;
+        return true;
+    }
+    if (!has_command) options->command = COMMAND_VIEW;
+    return options_suit_command(&reader, options->command, error) && take_operands(&reader.operands, options, error);
+}

@@ -1,0 +1,50 @@
+// The command line.
+#pragma once
+
+#include "app/options/request.h"
+#include "cuda/checks/tracer.h"
+
+// clang-format off
+typedef enum {
+    COMMAND_VIEW, COMMAND_RENDER, COMMAND_CHECK, COMMAND_RUN, COMMAND_SWEEP, COMMAND_LIST, COMMAND_HELP, COMMAND_VERSION,
+    COMMAND_TIMING_PROCESS, // for the sweep's child; people are not told of it
+    COMMAND_COUNT
+} Command;
+// clang-format on
+
+#define TIMING_PROCESS_COMMAND "timing-process"
+
+enum { EXIT_CLEAN = 0, EXIT_FOUND_ERROR = 1, EXIT_REFUSED = 2 };
+
+typedef struct {
+    Command command, topic; // what help is about; COMMAND_HELP for everything
+    Request request;
+    BackendChoice backend;
+    uint32_t allowed; // --allow: a bit for each FindingKind
+    uint32_t probe_x, probe_y;
+    bool has_probe, json, wants_help, wants_version;
+
+    // The viewer and `render`.
+    bool no_panel, has_center;
+    const char *output_path, *keys;
+    uint32_t window_width, window_height; // 0 for the default
+    double zoom;                          // 0 to fit
+    double center_x, center_y;
+
+    // `check`.
+    bool awkward;
+    Words saves; // NAME=FILE
+    const char *save_owners_path;
+
+    // `run`.
+    Words programs, library_folders, libraries;
+    bool check;
+    uint64_t launch_number;         // from 1; 0 for the default
+    char *const *program_arguments; // ends with NULL
+
+    char kept[16384]; // values that were typed as several words, or read from a file: the fields above may point here
+    size_t kept_size;
+} Options;
+
+// `words` is main()'s argv, and must outlive the options.
+bool options_parse(int count, char **words, Options *options, Error *error);

@@ -1,0 +1,146 @@
+#include "app/scene/awkward.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int by_pixels(const void *left, const void *right)
+{
+    const AwkwardSize *a = left, *b = right;
+    int64_t difference = (int64_t)a->width * a->height - (int64_t)b->width * b->height;
+    if (!difference) difference = (int64_t)b->width - a->width;
+    return (difference > 0) - (difference < 0);
+}
+
+static uint32_t prime_above(uint32_t number)
+{
+    number++;
+    for (uint32_t divisor = 2; divisor * divisor <= number; divisor++)
+        if (number % divisor == 0) number++, divisor = 1;
+    return number;
+}
+
+size_t awkward_sizes(Dim3 block, AwkwardSize sizes[AWKWARD_MAX_SIZES])
+{
+    // A block that is one thread thick still meets images of several rows.
+    uint32_t x = block.x * (block.x < 4 ? 4 : 1), y = block.y * (block.y < 4 ? 4 : 1);
+    const AwkwardSize all[] = {
+        {1, 1, "a single pixel"},
+        {7, 5, "small primes"},
+        {2 * x - 1, 2 * y - 1, "one less than a multiple of the block"},
+        {2 * x + 1, 2 * y + 1, "one more than a multiple of the block"},
+        {3 * x + 1, y, "one column more than a multiple of the block"},
+        {x, 3 * y + 1, "one row more than a multiple of the block"},
+        {prime_above(4 * MAX(x, y)), 3, "wide"},
+        {3, prime_above(4 * MAX(x, y)), "tall"},
+        {5 * x, 2 * y, "a multiple of the block, but not square"},
+        {prime_above(6 * x + x / 2), prime_above(4 * y + y / 2), "primes, several blocks each way"},
+    };
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        bool seen = false;
+        for (size_t k = 0; k < count; k++) seen |= by_pixels(&sizes[k], &all[i]) == 0;
+        if (!seen) sizes[count++] = all[i];
+    }
+    qsort(sizes, count, sizeof *sizes, by_pixels);
+    return count;
+}
+
+// A buffer that stayed as it was, where that may be all that is wrong: it has the error, or the kernel fills it.
+static const Buffer *buffer_left_behind(const Scene *own, const Scene *resized, const Finding *finding)
+{
+    for (uint32_t i = 0; i < MIN(own->record->launch.buffer_count, resized->record->launch.buffer_count); i++) {
+        const Buffer *before = &own->record->launch.buffers[i], *after = &resized->record->launch.buffers[i];
+        bool stayed = before->shape.width == after->shape.width && before->shape.height == after->shape.height;
+        if (stayed && (after->must_be_filled || strcmp(after->name, finding->buffer) == 0)) return after;
+    }
+    return NULL;
+}
+
+static void judge(AwkwardTrial *trial, const Scene *own, const Scene *resized, const Diagnosis *diagnosis)
+{
+    const Shape *own_shape = &own->record->launch.buffers[own->record->output].shape;
+    bool same_size = own_shape->width == trial->size.width && own_shape->height == trial->size.height;
+    for (uint32_t i = 0; i < diagnosis->finding_count && trial->outcome != AWKWARD_FAILED; i++) {
+        const Finding *finding = &diagnosis->findings[i];
+        if (finding->severity != SEVERITY_ERROR) continue;
+        const Buffer *behind = same_size ? NULL : buffer_left_behind(own, resized, finding);
+        trial->outcome = behind ? AWKWARD_SET_ASIDE : AWKWARD_FAILED;
+        if (behind)
+            snprintf(trial->note, sizeof trial->note,
+                     "%s stays %ux%u; --buffer %s:size=EXPR,EXPR lets it follow w and h", behind->name,
+                     behind->shape.width, behind->shape.height, behind->name);
+        else
+            trial->finding = *finding;
+    }
+}
+
+typedef struct {
+    SceneCache *cache;
+    Tracer *tracer;
+    const Options *options;
+    const Scene *own;
+    AwkwardReport *report;
+} Search;
+
+static void note_failure(AwkwardReport *report, const Scene *scene)
+{
+    const AwkwardSize *size = &report->trials[report->count].size;
+    if (report->failed && by_pixels(size, &report->trials[report->smallest].size) >= 0) return;
+    report->failed = true, report->smallest = report->count;
+    snprintf(report->command, sizeof report->command, "gridlens %s%s%s", scene->files, *scene->files ? " " : "",
+             scene->options);
+}
+
+// Fills in the report's next trial.
+static bool try_size(const Search *search, AwkwardSize size, Error *error)
+{
+    AwkwardTrial *trial = &search->report->trials[search->report->count];
+    *trial = (AwkwardTrial){.size = size};
+    Request request = search->options->request;
+    request.width = size.width, request.height = size.height, request.expect_path = NULL;
+    request.fit = search->own->fit;
+    Scene scene = {0};
+    // What is expected at one size says nothing about another.
+    DiagnosisOptions allowing = {.allowed = search->options->allowed | 1U << KIND_MISMATCH};
+    bool ran = scene_build(search->cache, &request, NULL, &scene, error) &&
+               analyse_trace(scene.record, search->tracer, &(TraceOptions){0}, error);
+    bool done = !ran || analyse(scene.record, search->tracer, &allowing, error);
+    if (!ran) {
+        trial->outcome = AWKWARD_SET_ASIDE;
+        snprintf(trial->note, sizeof trial->note, "%.*s", (int)strcspn(error->text, "\n"), error->text);
+    } else if (done) {
+        judge(trial, search->own, &scene, &scene.record->diagnosis);
+    }
+    if (trial->outcome == AWKWARD_FAILED) note_failure(search->report, &scene);
+    scene_release(&scene);
+    return done;
+}
+
+// A buffer with a size of its own, such as a weight for each row, may tie down only one of the two extents.
+static bool try_as_far_as_it_goes(const Search *search, AwkwardSize size, Error *error)
+{
+    const Shape *own = &search->own->record->launch.buffers[search->own->record->output].shape;
+    const AwkwardSize attempts[] = {size,
+                                    {size.width, own->height, "an awkward width alone"},
+                                    {own->width, size.height, "an awkward height alone"}};
+    AwkwardTrial *trial = &search->report->trials[search->report->count], first = {0};
+    for (size_t i = 0; i < COUNT_OF(attempts); i++) {
+        if (!try_size(search, attempts[i], error)) return false;
+        if (trial->outcome != AWKWARD_SET_ASIDE) return true;
+        if (i == 0) first = *trial;
+    }
+    *trial = first;
+    return true;
+}
+
+bool awkward_check(SceneCache *cache, Tracer *tracer, const Options *options, const Scene *scene, AwkwardReport *report,
+                   Error *error)
+{
+    AwkwardSize sizes[AWKWARD_MAX_SIZES];
+    size_t count = awkward_sizes(scene->record->launch.block, sizes);
+    for (*report = (AwkwardReport){0}; report->count < count; report->count++)
+        if (!try_as_far_as_it_goes(&(Search){cache, tracer, options, scene, report}, sizes[report->count], error))
+            return false;
+    return true;
+}

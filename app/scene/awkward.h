@@ -1,0 +1,37 @@
+// Sizes at which indexing mistakes stop hiding, and `check --awkward`, which tries a launch at each of them.
+#pragma once
+
+#include "app/options/options.h"
+#include "app/scene/scene.h"
+
+enum { AWKWARD_MAX_SIZES = 12 };
+
+typedef struct {
+    uint32_t width, height;
+    const char *reason; // "one more than a multiple of the block"
+} AwkwardSize;
+
+// For blocks of this shape, the fewest pixels first. Gives how many there are.
+size_t awkward_sizes(Dim3 block, AwkwardSize sizes[AWKWARD_MAX_SIZES]);
+
+// Set aside: the size was refused, or its errors may only come of a buffer that kept a size of its own.
+typedef enum { AWKWARD_PASSED, AWKWARD_FAILED, AWKWARD_SET_ASIDE } AwkwardOutcome;
+
+typedef struct {
+    AwkwardSize size;
+    AwkwardOutcome outcome;
+    Finding finding; // the root cause, if it failed
+    char note[256];  // why it was set aside
+} AwkwardTrial;
+
+typedef struct {
+    AwkwardTrial trials[AWKWARD_MAX_SIZES];
+    size_t count;
+    bool failed;        // at some size, so `check` exits with EXIT_FOUND_ERROR
+    size_t smallest;    // the trial with the fewest pixels among those
+    char command[4096]; // shows that one
+} AwkwardReport;
+
+// `scene` is the options' own. Call this after reading the tracer's buffers, since it runs other launches there.
+bool awkward_check(SceneCache *cache, Tracer *tracer, const Options *options, const Scene *scene, AwkwardReport *report,
+                   Error *error);

@@ -1,0 +1,25 @@
+#include "cuda/analyse/analyse.h"
+
+#include "cuda/analyse/kernel_premises.h"
+#include "cuda/analyse/program_premises.h"
+
+bool analyse_trace(Record *record, Tracer *tracer, const TraceOptions *options, Error *error)
+{
+    trace_release(&record->trace);
+    record->traced = tracer_run(tracer, &record->launch, options, &record->trace, error);
+    return record->traced;
+}
+
+bool analyse(Record *record, Tracer *tracer, const DiagnosisOptions *options, Error *error)
+{
+    if (!record->traced && !analyse_trace(record, tracer, &(TraceOptions){.cancel = options->cancel}, error))
+        return false;
+    if (record->diagnosed) return true;
+    if (!diagnose(&record->launch, &record->trace, options, &record->diagnosis, error)) return false;
+    if (record->of_program)
+        program_premises_apply(record, options->allowed);
+    else
+        kernel_premises_apply(record);
+    record->diagnosed = true;
+    return true;
+}

@@ -1,0 +1,27 @@
+// What is known of a launch beyond the Launch itself, and what was only assumed. It changes what a finding can claim.
+#pragma once
+
+#include "cuda/launch/launch.h"
+
+// Elements that no kernel had written when their buffer came back to the host.
+typedef struct {
+    uint64_t count;
+    uint64_t undefined; // those among them that the host never gave a value either
+    uint64_t first;     // byte offset
+    uint32_t copy_line; // 0 where unknown, and for managed memory
+} Holes;
+
+// What only a whole program tells.
+typedef struct {
+    uint32_t assumed;   // a bit for each buffer whose shape is a guess
+    uint32_t too_small; // and for each whose allocation cannot hold what the launch is meant to cover
+    bool bad_pointers;  // the host gave it some that are not the device's
+    Holes holes[LIMIT_BUFFERS];
+} ProgramPremises;
+
+// What a kernel alone was given by default, or by a built-in's switches.
+typedef struct {
+    bool assumed_channels; // they were neither stated nor fitted
+    bool ill_suited;       // the kernel plainly wants another size or other threads than the defaults
+    bool builtin, unguarded, wrong_stride;
+} KernelPremises;

@@ -1,0 +1,10 @@
+// A launch's diagnosis, in the light of what only the whole program tells.
+#pragma once
+
+#include "cuda/analyse/recording.h"
+
+// Before the diagnosis: says which of the launch's buffers it should have filled, as far as is known by now.
+void program_premises_prepare(Record *record);
+
+// After it. `allowed` is as in DiagnosisOptions.
+void program_premises_apply(Record *record, uint32_t allowed);

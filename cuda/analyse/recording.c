@@ -1,0 +1,104 @@
+#include "cuda/analyse/recording.h"
+
+Record *record_create(void)
+{
+    Record *record = g_new0(Record, 1);
+    record->references = 1;
+    return record;
+}
+
+Record *record_retain(Record *record)
+{
+    if (record) atomic_fetch_add(&record->references, 1);
+    return record;
+}
+
+void record_release(Record *record)
+{
+    if (!record || atomic_fetch_sub(&record->references, 1) != 1) return;
+    launch_release(&record->launch);
+    trace_release(&record->trace);
+    blob_release(record->source);
+    g_free(record);
+}
+
+Record *record_replay(const Record *record)
+{
+    Record *replay = record_create();
+    launch_copy(&replay->launch, &record->launch);
+    replay->source = blob_retain(record->source);
+    replay->output = record->output;
+    replay->of_program = record->of_program;
+    replay->program = record->program;
+    replay->alone = record->alone;
+    replay->diagnosed = record->diagnosed;
+    if (record->diagnosed) replay->diagnosis = record->diagnosis;
+    replay->number = record->number;
+    replay->made_at = record->made_at;
+    return replay;
+}
+
+uint32_t record_troubles(const Record *record, uint32_t buffer)
+{
+    uint32_t bits = 0;
+    for (int fault = 0; fault < FAULT_COUNT; fault++)
+        bits = bits << 1 | (record->trace.tally.buffers[buffer].faults[fault].first != 0);
+    if (buffer == NO_BUFFER) {
+        for (int stop = 0; stop < STOP_COUNT; stop++) bits = bits << 1 | (record->trace.tally.stops[stop].first != 0);
+        return bits;
+    }
+    const Region *marked = record->trace.buffers[buffer].marked;
+    return bits << 2 | (uint32_t)(marked[MARK_CONTESTED].count != 0) << 1 | (marked[MARK_RACED].count != 0);
+}
+
+bool record_is_faulty(const Record *record)
+{
+    for (uint32_t i = 0; i < record->launch.buffer_count; i++)
+        if (record_troubles(record, i)) return true;
+    return record_troubles(record, NO_BUFFER) != 0;
+}
+
+static void release_record(void *record)
+{
+    record_release(record);
+}
+
+static void release_blob(void *blob)
+{
+    blob_release(blob);
+}
+
+Recording *recording_create(void)
+{
+    Recording *recording = g_new0(Recording, 1);
+    recording->records = g_ptr_array_new_with_free_func(release_record);
+    recording->host_findings = g_array_new(FALSE, FALSE, sizeof(HostFinding));
+    recording->sources = g_ptr_array_new_with_free_func(release_blob);
+    return recording;
+}
+
+Recording *recording_of_one(Record *record)
+{
+    Recording *recording = recording_create();
+    record->number = recording->launches = 1;
+    g_ptr_array_add(recording->records, record_retain(record));
+    return recording;
+}
+
+void recording_free(Recording *recording)
+{
+    if (!recording) return;
+    g_ptr_array_unref(recording->records);
+    g_array_unref(recording->host_findings);
+    g_ptr_array_unref(recording->sources);
+    g_free(recording);
+}
+
+bool recording_has_error(const Recording *recording)
+{
+    for (size_t i = 0; i < recording->host_findings->len; i++)
+        if (recording_host_finding(recording, i)->finding.severity == SEVERITY_ERROR) return true;
+    for (size_t i = 0; i < recording->records->len; i++)
+        if (diagnosis_has_error(&recording_record(recording, i)->diagnosis)) return true;
+    return false;
+}

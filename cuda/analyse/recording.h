@@ -1,0 +1,89 @@
+// Launches and what came of them. A whole program makes many; a kernel alone is a recording of one.
+#pragma once
+
+#include "cuda/analyse/premises.h"
+#include "cuda/diagnose/diagnosis.h"
+
+// A place in the host code.
+typedef struct {
+    const char *path;   // interned; NULL where unknown
+    const char *source; // that file's text, which the Recording holds; or NULL
+    uint32_t line;
+} HostLine;
+
+// One launch. Its maker fills in the first part, and analyse() the trace and the diagnosis. Threads may share a record,
+// as long as none reads a part that is still to be filled in.
+typedef struct {
+    atomic_uint references;
+    Launch launch;
+    Blob *source;    // the text of the kernel's files[0]; may be NULL
+    uint32_t output; // the buffer to show first
+    bool of_program; // which of the two premises hold
+    ProgramPremises program;
+    KernelPremises alone;
+
+    bool traced, diagnosed;
+    Trace trace;
+    Diagnosis diagnosis;
+
+    uint64_t number;  // among the recording's launches, from 1
+    uint64_t repeats; // later launches like it that have no record of their own
+    HostLine made_at;
+    bool viewable; // otherwise the launch has lost its buffers' contents
+
+    // The journal's own (cuda/capture/journal.h).
+    bool kept;
+    uint64_t family, outcome;
+} Record;
+
+Record *record_create(void);
+Record *record_retain(Record *record); // NULL is fine for both
+void record_release(Record *record);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_release)
+
+// A new record of the same launch with the same diagnosis, to be traced again without disturbing the first.
+Record *record_replay(const Record *record);
+
+// A bit for each way that accesses to a buffer, or to NO_BUFFER, went wrong.
+uint32_t record_troubles(const Record *record, uint32_t buffer);
+
+// Whether a thread went where it should not or met another, whatever it left unwritten.
+bool record_is_faulty(const Record *record);
+
+typedef struct {
+    Finding finding;
+    HostLine at;
+    uint64_t times;
+    uint64_t identity; // the same for its repeats
+} HostFinding;
+
+typedef enum { ENDING_EXITED, ENDING_CRASHED, ENDING_INTERRUPTED } Ending;
+
+typedef struct {
+    // Of Record, in order: the first LIMIT_LISTED_LAUNCHES, the first of each later kind, and the last.
+    GPtrArray *records;
+    uint64_t launches;
+    GArray *host_findings; // of HostFinding
+    GPtrArray *sources;    // of Blob: the texts that HostLines point into
+    Ending ending;
+    int status; // the exit status, or the signal
+} Recording;
+
+Recording *recording_create(void);
+Recording *recording_of_one(Record *record); // takes a reference of its own
+void recording_free(Recording *recording);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
+
+bool recording_has_error(const Recording *recording);
+
+static inline Record *recording_record(const Recording *recording, size_t index)
+{
+    g_assert(index < recording->records->len);
+    return g_ptr_array_index(recording->records, index);
+}
+
+static inline HostFinding *recording_host_finding(const Recording *recording, size_t index)
+{
+    g_assert(index < recording->host_findings->len);
+    return &g_array_index(recording->host_findings, HostFinding, index);
+}

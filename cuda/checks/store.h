@@ -1,0 +1,43 @@
+// A back end's memory for one launch after another. It is kept between them, so a frame allocates and uploads nothing.
+#pragma once
+
+#include "cuda/checks/tracer.h"
+#include "cuda/trace/backend.h"
+#include "cuda/trace/windows.h"
+
+typedef struct {
+    uint8_t *memory;
+    size_t size;
+    uint64_t holds; // the id of the Blob uploaded to it, or 0
+    bool fresh;     // still all zeros
+} Allocation;
+
+typedef struct {
+    Allocation sheet, contents, expected, races;
+    TraceBufferLayout layout; // where the buffer is writable
+    uint8_t *data;
+    uint32_t *owners; // NULL where it is read-only
+    const uint8_t *start, *expectation;
+    uint64_t bytes;
+} BufferStore;
+
+typedef struct {
+    Backend *backend;
+    BufferStore buffers[LIMIT_BUFFERS];
+    Allocation variables; // all the __device__ ones
+    WindowTable table;
+} Store;
+
+// The buffers that will surely or probably need owners: a bit each.
+uint32_t store_guess_writable(const Launch *launch, const TraceOptions *options);
+
+// Gives each window its memory and starting contents, and clears the owners.
+bool store_prepare(Store *store, const Launch *launch, const TraceOptions *options, uint32_t writable, Error *error);
+
+// Puts back the starting contents but keeps the owners, and gives the `raced` buffers cleared race records.
+bool store_prepare_races(Store *store, const Launch *launch, uint32_t raced, Error *error);
+
+// Where a __device__ variable lies.
+uint8_t *store_variable(const Store *store, const Kernel *kernel, uint32_t variable);
+
+void store_release(Store *store);

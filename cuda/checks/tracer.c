@@ -1,0 +1,268 @@
+#include "cuda/checks/tracer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cuda/base/clock.h"
+#include "cuda/base/pages.h"
+#include "cuda/checks/print.h"
+#include "cuda/checks/store.h"
+#include "cuda/cpu/cpu.h"
+
+struct Tracer {
+    Store store;
+    Kernel *kernel;   // of the last run, which is known to be supported
+    bool overlapping; // its writes overlapped, so an optimistic pass would be wasted
+    uint32_t shown;
+    PrintRecord *prints;
+    Tally discarded;
+};
+
+// One call of tracer_run().
+typedef struct {
+    Tracer *tracer;
+    const Launch *launch;
+    const TraceOptions *options;
+    Trace *trace;
+    Pass pass;
+    uint64_t cells_written;
+    Error *error;
+} Run;
+
+static const size_t PRINTS_SIZE = LIMIT_PRINTS * sizeof(PrintRecord);
+
+Tracer *tracer_create(BackendChoice choice, Error *error)
+{
+    Tracer *tracer = calloc(1, sizeof *tracer);
+    if (!tracer) {
+        (void)FAIL_NO_MEMORY(error);
+        return NULL;
+    }
+    Backend *gpu = choice == BACKEND_CPU ? NULL : gpu_backend_create(error);
+    tracer->store.backend = gpu || choice == BACKEND_GPU ? gpu : cpu_backend();
+    if (tracer->store.backend) return tracer;
+    error_set(error, "no usable GPU: %s; or use --backend cpu", error->text);
+    free(tracer);
+    return NULL;
+}
+
+void tracer_destroy(Tracer *tracer)
+{
+    if (!tracer) return;
+    Backend *backend = tracer->store.backend;
+    store_release(&tracer->store);
+    if (backend->destroy) backend->destroy(backend);
+    kernel_release(tracer->kernel);
+    pages_free(tracer->prints, PRINTS_SIZE);
+    free(tracer);
+}
+
+bool tracer_uses_gpu(const Tracer *tracer)
+{
+    return tracer->store.backend->has_own_memory;
+}
+
+const char *tracer_device_name(const Tracer *tracer)
+{
+    return tracer->store.backend->name;
+}
+
+static Region region_from(const Summary *summary, Mark mark)
+{
+    const uint64_t *peaks = &summary->peaks[(size_t)mark * REGION_PEAKS];
+    if (!summary->sums[mark]) return (Region){0};
+    return (Region){summary->sums[mark],         ~peaks[PEAK_FIRST],         peaks[PEAK_LAST],
+                    ~(uint32_t)peaks[PEAK_LEFT], ~(uint32_t)peaks[PEAK_TOP], (uint32_t)peaks[PEAK_RIGHT],
+                    (uint32_t)peaks[PEAK_BOTTOM]};
+}
+
+static BufferSummary buffer_summary_from(const Summary *summary, const SummaryJob *job)
+{
+    const uint64_t *peaks = summary->peaks;
+    BufferSummary result = {.nans = summary->sums[SUM_NANS],
+                            .infinities = summary->sums[MARK_NOT_FINITE] - summary->sums[SUM_NANS],
+                            .alpha_all_zero = job->wants_alpha && !peaks[PEAK_ALPHA]};
+    for (Mark mark = 0; mark < MARK_COUNT; mark++) result.marked[mark] = region_from(summary, mark);
+    uint64_t written = shape_elements(&job->shape) - summary->sums[MARK_UNWRITTEN];
+    if (written)
+        result.written =
+            (Region){.count = written, .first = ~peaks[PEAK_FIRST_WRITTEN], .last = peaks[PEAK_LAST_WRITTEN]};
+    if (job->shape.type == ELEMENT_U8) {
+        result.highest = UINT8_MAX;
+    } else if (peaks[PEAK_HIGHEST]) {
+        result.lowest = ordered_value(~peaks[PEAK_LOWEST]);
+        result.highest = ordered_value(peaks[PEAK_HIGHEST]);
+    }
+    return result;
+}
+
+static bool summarise_buffer(Run *run, uint32_t index)
+{
+    Backend *backend = run->tracer->store.backend;
+    const Buffer *buffer = &run->launch->buffers[index];
+    const BufferStore *stored = &run->tracer->store.buffers[index];
+    const Tally *tally = &run->trace->tally;
+    bool shown = run->options->with_trace_buffer && run->options->shown == index;
+    if (!shown && !buffer->must_be_filled && !buffer->expected && !(tally_written(tally) >> index & 1)) {
+        run->trace->buffers[index] = (BufferSummary){.marked[MARK_UNWRITTEN].count = shape_elements(&buffer->shape)};
+        return true;
+    }
+    SummaryJob job = {.shape = buffer->shape,
+                      .data = stored->data,
+                      .owners = stored->owners,
+                      .cell_shift = stored->layout.cell_shift,
+                      .must_be_filled = buffer->must_be_filled,
+                      .padding_written = tally->buffers[index].faults[FAULT_PADDING_STORE].first != 0,
+                      .wants_range = shown && buffer->shape.type != ELEMENT_U8,
+                      .wants_alpha = shown && buffer->shape.channels % 2 == 0,
+                      .expected = stored->expectation,
+                      .expected_type = buffer->expected_type,
+                      .tolerance = run->launch->tolerance,
+                      .pyramid = shown ? stored->data + stored->layout.pyramid : NULL};
+    Summary summary;
+    if (!backend->summarise(backend, &job, &summary, run->error)) return false;
+    run->trace->buffers[index] = buffer_summary_from(&summary, &job);
+    run->cells_written += summary.sums[SUM_CELLS];
+    return true;
+}
+
+static bool summarise(Run *run)
+{
+    run->cells_written = 0;
+    for (uint32_t i = 0; i < run->launch->buffer_count; i++)
+        if (!summarise_buffer(run, i)) return false;
+    return true;
+}
+
+static bool execute(Run *run, const Pass *pass)
+{
+    Backend *backend = run->tracer->store.backend;
+    memset(pass->tally, 0, sizeof *pass->tally);
+    if (!backend->execute(backend, pass, run->error)) return false;
+    // How many others got as far before the launch ended depends on timing.
+    for (Stop stop = STOP_RUNAWAY; stop <= STOP_DEADLOCK; stop++)
+        pass->tally->stops[stop].threads = pass->tally->stops[stop].first != 0;
+    return !pass->cancel || !atomic_load(pass->cancel) || FAIL(run->error, "cancelled");
+}
+
+// Runs until its guesses hold: which buffers are written, and that no two writes overlap.
+static bool find_owners(Run *run)
+{
+    Tracer *tracer = run->tracer;
+    Trace *trace = run->trace;
+    Pass *pass = &run->pass;
+    uint32_t writable = store_guess_writable(run->launch, run->options);
+    pass->optimistic = !tracer->overlapping;
+    for (;;) {
+        if (!store_prepare(&tracer->store, run->launch, run->options, writable, run->error)) return false;
+        if (run->options->with_trace_buffer) {
+            const BufferStore *shown = &tracer->store.buffers[run->options->shown];
+            trace->layout = shown->layout;
+            pass->warps = (WarpTally *)(shown->data + shown->layout.warps);
+        }
+        memset(pass->faults_by_instruction, 0, trace->faults_by_instruction->size);
+        if (!execute(run, pass)) return false;
+        if (tally_written(&trace->tally) & ~writable) {
+            writable |= tally_written(&trace->tally);
+            continue;
+        }
+        if (!summarise(run)) return false;
+        tracer->overlapping = trace->tally.cells_claimed != run->cells_written;
+        // A launch that was stopped has only partial owners anyway, and is too slow to run twice.
+        if (!pass->optimistic || !tracer->overlapping || !trace_is_complete(trace)) return true;
+        pass->optimistic = false;
+    }
+}
+
+static bool find_races(Run *run)
+{
+    const Tally *tally = &run->trace->tally;
+    uint32_t suspects = tally->touched[ACCESS_LOAD] & tally_written(tally);
+    if (!suspects || !trace_is_complete(run->trace)) return true;
+    Blob *faults = blob_create(run->trace->faults_by_instruction->size, run->error);
+    if (!faults) return false;
+    Pass pass = run->pass;
+    pass.finding_races = true;
+    pass.optimistic = false;
+    pass.tally = &run->tracer->discarded;
+    pass.faults_by_instruction = (Culprit *)faults->data;
+    pass.warps = NULL;
+    pass.prints = NULL;
+    Store *store = &run->tracer->store;
+    const TraceBufferLayout *sheet = &run->trace->layout;
+    bool done = store_prepare_races(store, run->launch, suspects, run->error) && execute(run, &pass) &&
+                (!run->options->with_trace_buffer ||
+                 store->backend->clear(store->buffers[run->options->shown].data + sheet->pyramid,
+                                       sheet->warps - sheet->pyramid, run->error)) &&
+                summarise(run);
+    blob_release(faults);
+    return done;
+}
+
+static bool adopt_kernel(Tracer *tracer, Kernel *kernel, Error *error)
+{
+    if (tracer->kernel == kernel) return true;
+    Backend *backend = tracer->store.backend;
+    if (!cpu_supports(kernel, error) || (backend->load && !backend->load(backend, kernel, error))) return false;
+    if (!tracer->prints && kernel_has_role(kernel, ROLE_PRINT)) {
+        tracer->prints = pages_allocate(PRINTS_SIZE);
+        if (!tracer->prints) return FAIL_NO_MEMORY(error);
+    }
+    kernel_release(tracer->kernel);
+    tracer->kernel = kernel_retain(kernel);
+    tracer->overlapping = false;
+    return true;
+}
+
+bool tracer_run(Tracer *tracer, const Launch *launch, const TraceOptions *options, Trace *trace, Error *error)
+{
+    memset(trace, 0, sizeof *trace);
+    if (!launch_validate(launch, error) || !adopt_kernel(tracer, launch->kernel, error)) return false;
+    double start = clock_seconds();
+    trace->faults_by_instruction = blob_create(launch->kernel->instruction_count * sizeof(Culprit), error);
+    if (!trace->faults_by_instruction) return false;
+    tracer->shown = options->shown;
+    Run run = {tracer, launch, options, trace, window_table_open(&tracer->store.table, launch), 0, error};
+    run.pass.tally = &trace->tally;
+    run.pass.faults_by_instruction = (Culprit *)trace->faults_by_instruction->data;
+    run.pass.prints = tracer->prints;
+    run.pass.cancel = options->cancel;
+    bool done = find_owners(&run) && find_races(&run);
+    if (done && trace->tally.prints) {
+        trace->printed = prints_format(&tracer->store, launch, tracer->prints, trace->tally.prints, error);
+        done = trace->printed != NULL;
+    }
+    window_table_close(&tracer->store.table, launch);
+    trace->seconds = clock_seconds() - start;
+    if (!done) trace_release(trace);
+    return done;
+}
+
+bool tracer_read_buffer(Tracer *tracer, uint32_t buffer, void *bytes, Error *error)
+{
+    const BufferStore *stored = &tracer->store.buffers[buffer];
+    return tracer->store.backend->copy(bytes, stored->data, stored->bytes, error);
+}
+
+bool tracer_read_variable(Tracer *tracer, uint32_t variable, void *bytes, Error *error)
+{
+    return tracer->store.backend->copy(bytes, store_variable(&tracer->store, tracer->kernel, variable),
+                                       tracer->kernel->variables[variable].size, error);
+}
+
+bool tracer_read_trace_buffer(Tracer *tracer, void *bytes, Error *error)
+{
+    const BufferStore *shown = &tracer->store.buffers[tracer->shown];
+    return tracer->store.backend->copy(bytes, shown->data, shown->layout.size, error);
+}
+
+Blob *tracer_read_owners(Tracer *tracer, uint32_t buffer, uint32_t *cell_shift, Error *error)
+{
+    const BufferStore *stored = &tracer->store.buffers[buffer];
+    *cell_shift = stored->layout.cell_shift;
+    Blob *owners = blob_create((stored->bytes >> *cell_shift) * sizeof(uint32_t), error);
+    if (!owners || !stored->owners || tracer->store.backend->copy(owners->data, stored->owners, owners->size, error))
+        return owners;
+    blob_release(owners);
+    return NULL;
+}

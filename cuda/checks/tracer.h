@@ -1,0 +1,37 @@
+// Runs launches on one back end and keeps their memory from one to the next. One thread at a time may use a tracer.
+#pragma once
+
+#include "cuda/trace/trace.h"
+
+typedef enum { BACKEND_AUTO, BACKEND_GPU, BACKEND_CPU } BackendChoice;
+
+typedef struct Tracer Tracer;
+
+// BACKEND_GPU fails, saying what to do, where there is no usable GPU.
+Tracer *tracer_create(BackendChoice choice, Error *error);
+void tracer_destroy(Tracer *tracer);
+bool tracer_uses_gpu(const Tracer *tracer);
+const char *tracer_device_name(const Tracer *tracer); // "NVIDIA H100 80GB HBM3", or "CPU"
+
+// A zeroed one asks for the counts alone.
+typedef struct {
+    bool with_trace_buffer;
+    uint32_t shown;            // the buffer that the sheet is of
+    void *mapped_trace_buffer; // a mapped PBO of trace_buffer_layout().size bytes for the kernel to write; NULL if
+                               // there is none
+    const atomic_bool *cancel; // once set, the run soon fails; may be NULL
+} TraceOptions;
+
+TraceBufferLayout trace_buffer_layout(const Launch *launch, uint32_t shown);
+
+// Validates the launch and runs it from its buffers' starting contents. A kernel's first run on the GPU also loads it,
+// which takes a moment. Faults in the kernel are not failures: they are in the trace.
+bool tracer_run(Tracer *tracer, const Launch *launch, const TraceOptions *options, Trace *trace, Error *error);
+
+// What the last run left. With `mapped_trace_buffer`, the shown buffer can be read only while the PBO is still mapped.
+bool tracer_read_buffer(Tracer *tracer, uint32_t buffer, void *bytes, Error *error);     // shape_bytes()
+bool tracer_read_variable(Tracer *tracer, uint32_t variable, void *bytes, Error *error); // a __device__ one, whole
+bool tracer_read_trace_buffer(Tracer *tracer, void *bytes, Error *error);
+
+// The owner words of a buffer, one for each cell of 1 << *cell_shift bytes, padding included.
+Blob *tracer_read_owners(Tracer *tracer, uint32_t buffer, uint32_t *cell_shift, Error *error);

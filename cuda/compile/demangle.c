@@ -1,0 +1,75 @@
+#include "cuda/compile/demangle.h"
+
+#include <stdlib.h>
+
+// From libstdc++, whose header for it is C++.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
+
+// A symbol can refer back to its own parts (S_, S0_, T_), and so double its text with each few characters.
+static bool expands_too_far(const char *symbol)
+{
+    double length = (double)strlen(symbol), references = 1;
+    for (const char *at = symbol; *at; at++) {
+        if (*at == 'S' || *at == 'T')
+            references += at[1] == '_' || (at[1] && (at[2] == '_' || (at[2] && at[3] == '_')));
+        if (*at == 'E' || *at == 'M') {
+            length *= references;
+            references = 1;
+        }
+    }
+    return length * references > 0x1p24;
+}
+
+static void remove_clutter(char *text)
+{
+    char *out = text;
+    for (const char *at = text; *at;) {
+        if (starts_with(at, "(anonymous namespace)::"))
+            at = strchr(at, ':') + 2;
+        else if (starts_with(at, "[abi:") && *strchrnul(at, ']')) // Numba adds these
+            at = strchr(at, ']') + 1;
+        else
+            *out++ = *at++;
+    }
+    *out = '\0';
+}
+
+char *demangle(Arena **arena, Span symbol)
+{
+    char *name = arena_copy(arena, symbol.start, symbol.length);
+    if (!name || !starts_with(name, "_Z") || expands_too_far(name)) return name;
+    int status;
+    char *text = __cxa_demangle(name, NULL, NULL, &status);
+    if (!text) return name;
+    remove_clutter(text);
+    name = arena_format(arena, "%s", starts_with(text, "void ") ? text + 5 : text);
+    free(text);
+    return name;
+}
+
+static Span without_last_group(Span name, char opening, char closing)
+{
+    if (!name.length || name.start[name.length - 1] != closing) return name;
+    for (size_t depth = 0, i = name.length; i--;) {
+        depth += name.start[i] == closing;
+        if (name.start[i] == opening && --depth == 0) return (Span){name.start, i};
+    }
+    return name;
+}
+
+Span without_parameters(Span name)
+{
+    return without_last_group(name, '(', ')');
+}
+
+Span without_template_arguments(Span name)
+{
+    return without_last_group(name, '<', '>');
+}
+
+Span without_scope(Span name)
+{
+    const char *colon = memrchr(name.start, ':', without_template_arguments(name).length);
+    return colon ? span_between(colon + 1, span_end(name)) : name;
+}

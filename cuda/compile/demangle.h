@@ -1,0 +1,13 @@
+// C++ names from mangled symbols.
+#pragma once
+
+#include "cuda/base/arena.h"
+#include "cuda/base/span.h"
+
+// "blur<float>(float const*, int)", with no return type or unnamed namespace; the symbol itself where it is not
+// mangled. NULL when out of memory.
+char *demangle(Arena **arena, Span symbol);
+
+Span without_parameters(Span name);         // "a::blur<float>"
+Span without_template_arguments(Span name); // "a::blur"
+Span without_scope(Span name);              // "blur"

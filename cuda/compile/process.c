@@ -1,0 +1,137 @@
+#include "cuda/compile/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cuda/base/span.h"
+
+bool is_safe_in_shell(const char *word)
+{
+    return *word && !word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:=@")];
+}
+
+// Gives an errno value. Group 0 starts a new group. Destroys the actions.
+static int spawn(const char *const *words, char **environment, pid_t group, posix_spawn_file_actions_t *actions,
+                 pid_t *child)
+{
+    posix_spawnattr_t attributes;
+    sigset_t all, none;
+    sigfillset(&all);
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setpgroup(&attributes, group);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    int failure = posix_spawn(child, words[0], actions, &attributes, (char *const *)words, environment);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(actions);
+    return failure;
+}
+
+static int start_janitor(Scratch *scratch)
+{
+    // A program that is being stopped may still make a file, hence the second try.
+    static const char script[] = "trap '' HUP INT TERM; read -r _; kill -TERM 0; "
+                                 "command -p rm -rf \"$0\" 2>/dev/null || command -p rm -rf \"$0\"";
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) return errno;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
+    int failure = spawn((const char *[]){"/bin/sh", "-c", script, scratch->folder, NULL}, (char *[]){NULL}, 0, &actions,
+                        &scratch->janitor);
+    close(ends[0]);
+    scratch->leash = ends[1];
+    if (failure) close(ends[1]);
+    return failure;
+}
+
+bool scratch_create(Scratch *scratch, Error *error)
+{
+    // nvcc puts its folder's real path in shell commands, so an unusual TMPDIR is passed over.
+    const char *wanted = getenv("TMPDIR");
+    char *resolved = wanted ? realpath(wanted, NULL) : NULL;
+    bool usable = resolved && is_safe_in_shell(resolved) && !strpbrk(resolved, ",:=") && strlen(resolved) < 200;
+    *scratch = (Scratch){0};
+    snprintf(scratch->folder, sizeof scratch->folder, "%s/gridlens-XXXXXX", usable ? resolved : "/tmp");
+    free(resolved);
+    if (!mkdtemp(scratch->folder))
+        return FAIL(error, "cannot make the folder %s: %s. Set TMPDIR to a folder with room in it", scratch->folder,
+                    strerror(errno));
+    int failure = start_janitor(scratch);
+    if (!failure) return true;
+    rmdir(scratch->folder);
+    scratch->janitor = 0;
+    return FAIL(error, "cannot run /bin/sh: %s", strerror(failure));
+}
+
+static void wait_for(pid_t child)
+{
+    while (waitpid(child, NULL, 0) < 0 && errno == EINTR) continue;
+}
+
+void scratch_remove(Scratch *scratch)
+{
+    if (!scratch->janitor) return;
+    shutdown(scratch->leash, SHUT_RDWR); // unlike closing, this works while a forked child holds a copy
+    close(scratch->leash);
+    wait_for(scratch->janitor);
+    scratch->janitor = 0;
+}
+
+// The environment with `setting` for its TMPDIR. Free the array.
+static char **environment_with(char *setting)
+{
+    size_t count = 0, kept = 0;
+    while (environ[count]) count++;
+    char **environment = (char **)calloc(count + 2, sizeof *environment);
+    if (!environment) return NULL;
+    environment[kept++] = setting;
+    for (size_t i = 0; i < count; i++)
+        if (!starts_with(environ[i], "TMPDIR=")) environment[kept++] = environ[i];
+    return environment;
+}
+
+static int start(const Scratch *scratch, const char *const *words, const char *log, pid_t *child)
+{
+    char setting[sizeof "TMPDIR=" + sizeof scratch->folder];
+    snprintf(setting, sizeof setting, "TMPDIR=%s", scratch->folder);
+    char **environment = environment_with(setting);
+    if (!environment) return ENOMEM;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addchdir_np(&actions, scratch->folder);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    int failure = spawn(words, environment, scratch->janitor, &actions, child);
+    free((void *)environment);
+    return failure;
+}
+
+bool scratch_run(Scratch *scratch, const char *const *words, const char *log, const atomic_bool *cancel, int *status,
+                 Error *error)
+{
+    enum { POLL_MILLISECONDS = 5 };
+    pid_t child;
+    int failure = start(scratch, words, log, &child);
+    if (failure) return FAIL(error, "cannot run %s: %s", words[0], strerror(failure));
+    while (!cancel || !atomic_load(cancel)) {
+        pid_t ended = waitpid(child, status, cancel ? WNOHANG : 0);
+        if (ended == child) return true;
+        if (ended < 0 && errno != EINTR) return FAIL(error, "cannot wait for %s: %s", words[0], strerror(errno));
+        poll(NULL, 0, POLL_MILLISECONDS);
+    }
+    scratch_remove(scratch);
+    wait_for(child);
+    return FAIL(error, "cancelled");
+}

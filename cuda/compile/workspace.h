@@ -1,0 +1,32 @@
+// A private folder in which nvcc can be run safely. nvcc hands its arguments to a shell, so it is given only names that
+// are made here; the user's paths and -D values reach the host compiler in files, which no shell reads.
+// The folder and whatever runs in it go away however this process ends.
+#pragma once
+
+#include "cuda/base/blob.h"
+#include "cuda/compile/options.h"
+
+typedef struct Workspace Workspace;
+
+// Takes the -I folders, the -D values and the cancel flag. Fails, saying what to install, where there is no nvcc.
+Workspace *workspace_create(const CompileOptions *options, Error *error);
+void workspace_destroy(Workspace *workspace); // NULL is fine
+
+const char *workspace_folder(const Workspace *workspace); // absolute, and safe in a shell
+
+// Names are relative to the folder.
+bool workspace_write(Workspace *workspace, const char *name, const void *bytes, size_t size, Error *error);
+Blob *workspace_read(const Workspace *workspace, const char *name, Error *error); // up to LIMIT_SOURCE_BYTES
+
+// Adds the text of the user's file `path`, as the language that `extension` stands for ("cu", "cpp", "c"). Its
+// includes, messages and line information behave as if it stood at `path`. Gives the copy's name, which ends in
+// "/gridlens-N.EXTENSION" for the N-th source from 0, and lasts as long as the workspace.
+const char *workspace_add_source(Workspace *workspace, const char *path, const Blob *text, const char *extension,
+                                 Error *error);
+
+bool workspace_add_library_folder(Workspace *workspace, const char *folder, Error *error); // -L
+
+// Runs nvcc in the folder with `words`, which end with NULL, and then on `source`: a name from workspace_add_source(),
+// or NULL, as for linking. A word with a character that means something to a shell is refused, so "-lNAME" may hold
+// the user's NAME. On failure the error is the compiler's messages, with the user's own paths in them.
+bool workspace_nvcc(Workspace *workspace, const char *source, const char *const *words, Error *error);

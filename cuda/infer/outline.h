@@ -1,0 +1,19 @@
+// What a program says of one of its allocations.
+#pragma once
+
+#include "cuda/ir/kernel.h"
+
+// The rows that the program has spoken of, in bytes; zeros for none.
+typedef struct {
+    uint64_t pitch, width;
+    bool allocated; // by cudaMallocPitch, and not merely copied that way
+} Rows;
+
+// What is known for sure of one buffer.
+typedef struct {
+    uint64_t size;
+    Rows rows;
+    bool pool;
+    PtxType scalar; // it holds groups of `count` of these; TYPE_NONE for void or a struct
+    uint32_t count;
+} Outline;
