@@ -38,8 +38,9 @@ pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 find_file(GRIDLENS_FONT DejaVuSansMono.ttf PATHS /usr/share/fonts PATH_SUFFIXES truetype/dejavu TTF dejavu REQUIRED)
 
-# A folder that has device code or data names it in its own embed.cmake.
+# A folder that has device code, data or a list of files names it in its own embed.cmake.
 include(scripts/cmake/embed.cmake)
+include(scripts/cmake/list_files.cmake)
 embed(font.ttf "${GRIDLENS_FONT}")
 file(GLOB embed_lists CONFIGURE_DEPENDS cuda/*/embed.cmake assets/*/embed.cmake shaders/embed.cmake)
 foreach(list IN LISTS embed_lists)

@@ -14,7 +14,8 @@ function(embed_ptx name source)
   add_custom_command(
     OUTPUT "${ptx}"
     COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -ptx -arch=compute_${GRIDLENS_PTX_ARCH} -Wno-deprecated-gpu-targets
-            -I "${PROJECT_SOURCE_DIR}" ${ARGN} -MD -MF "${ptx}.d" "${source}" -o "${ptx}"
+            -I "${PROJECT_SOURCE_DIR}" -I "${PROJECT_BINARY_DIR}/generated" ${ARGN}
+            -MD -MF "${ptx}.d" "${source}" -o "${ptx}"
     DEPENDS "${source}"
     DEPFILE "${ptx}.d"
     COMMENT "Compiling ${name}"

@@ -1,0 +1,17 @@
+# list_files(NAME PREFIX): makes the header "NAME.inc" from the C files whose paths start with PREFIX, so that adding
+# such a file is all that it takes to enrol it. For PREFIX/cause_ and cause_missing_guard.c, it has the line
+#   ITEM(missing_guard, MISSING_GUARD, "missing-guard")
+function(list_files name prefix)
+  file(GLOB files CONFIGURE_DEPENDS "${prefix}*.c")
+  string(LENGTH "${prefix}" start)
+  set(lines "")
+  foreach(file IN LISTS files)
+    string(SUBSTRING "${file}" ${start} -1 stem)
+    string(REGEX REPLACE "\\.c$" "" stem "${stem}")
+    string(TOUPPER "${stem}" upper)
+    string(REPLACE "_" "-" dashed "${stem}")
+    string(APPEND lines "ITEM(${stem}, ${upper}, \"${dashed}\")\n")
+  endforeach()
+  file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/${name}.inc" CONTENT "${lines}" @ONLY)
+endfunction()
+include_directories("${PROJECT_BINARY_DIR}/generated")
