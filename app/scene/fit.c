@@ -131,8 +131,17 @@ void fit_advise(SceneCache *cache, Tracer *tracer, const Request *request, const
         analyse(fitted.record, tracer, &(DiagnosisOptions){.allowed = allowed}, &refusal)) {
         const Diagnosis *diagnosis = &fitted.record->diagnosis;
         if (diagnosis_has_error(diagnosis)) memcpy(advice->error, diagnosis->findings[0].fact, sizeof advice->error);
-        if (!*advice->error || misfit(fitted.record) < misfit(scene->record) / 2)
+        if (!*advice->error || misfit(fitted.record) < misfit(scene->record) / 2) {
             memcpy(advice->options, fitted.options, sizeof advice->options);
+            scene_copy(&advice->fitted, &fitted);
+            advice->remaining = *advice->error ? &diagnosis->findings[0] : NULL;
+        }
     }
     scene_release(&fitted);
+}
+
+void fit_advice_release(FitAdvice *advice)
+{
+    scene_release(&advice->fitted);
+    *advice = (FitAdvice){0};
 }

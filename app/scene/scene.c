@@ -2,6 +2,14 @@
 
 #include "app/options/spelling.h"
 
+void scene_of_record(Scene *scene, Record *record, const char *files, const char *options, const char *assumptions)
+{
+    *scene = (Scene){.record = record_retain(record)};
+    g_strlcpy(scene->files, files, sizeof scene->files);
+    g_strlcpy(scene->options, options, sizeof scene->options);
+    g_strlcpy(scene->assumptions, assumptions, sizeof scene->assumptions);
+}
+
 void scene_copy(Scene *copy, const Scene *original)
 {
     *copy = *original;

@@ -20,6 +20,9 @@ typedef struct {
     BuiltinChoice choice; // built-ins only
 } Scene;
 
+// The scene of a launch that was recorded, and not built from a request. It takes a reference and copies the texts.
+void scene_of_record(Scene *scene, Record *record, const char *files, const char *options, const char *assumptions);
+
 void scene_copy(Scene *copy, const Scene *original); // the two share the record
 void scene_release(Scene *scene);                    // a zeroed one is fine
 

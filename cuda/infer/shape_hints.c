@@ -59,6 +59,36 @@ void numbers_collect(const Launch *launch, bool in_full, Numbers *numbers)
         add_constants(&kernel->instructions[i], numbers);
 }
 
+static bool divides_a_buffer(const Launch *launch, const Outline *outlines, uint64_t value)
+{
+    for (uint32_t i = 0; i < launch->buffer_count; i++) {
+        uint64_t bytes = outlines[i].rows.pitch ? outlines[i].rows.width : outlines[i].size;
+        for (uint64_t element = 1; element <= MIN(bytes, sizeof(double)); element *= 2)
+            if (bytes / element % value == 0) return true;
+    }
+    return false;
+}
+
+void shape_hints_of_arguments(const Launch *launch, const Outline *outlines, Numbers *numbers)
+{
+    numbers->count = 0;
+    for (uint32_t i = 0; i < launch->kernel->parameter_count; i++)
+        add_argument(launch, &launch->kernel->parameters[i], true, numbers);
+    size_t kept = 0;
+    for (size_t i = 0; i < numbers->count; i++) {
+        Meaning meaning = numbers->items[i].meaning;
+        if (meaning == MEANS_WIDTH || meaning == MEANS_HEIGHT || meaning == MEANS_CHANNELS ||
+            divides_a_buffer(launch, outlines, numbers->items[i].value))
+            numbers->items[kept++] = numbers->items[i];
+    }
+    numbers->count = kept;
+}
+
+void shape_hints_add_constants(const Kernel *kernel, Numbers *numbers)
+{
+    for (uint32_t i = 0; i < kernel->instruction_count; i++) add_constants(&kernel->instructions[i], numbers);
+}
+
 static void add_step(Habits *habits, const Access *from, const Access *to, StepKind kind)
 {
     uint64_t bytes = MAX(from->address, to->address) - MIN(from->address, to->address);

@@ -4,6 +4,7 @@
 #include "cuda/analyse/recording.h"
 #include "cuda/infer/names.h"
 #include "cuda/infer/outline.h"
+#include "cuda/infer/shortfall.h"
 
 enum { MOST_NUMBERS = 128, MOST_STEPS = 24 };
 
@@ -20,6 +21,9 @@ typedef struct {
 
 // Only those that could be a size. Names and constants cost more to look at, and are left out unless `in_full`.
 void numbers_collect(const Launch *launch, bool in_full, Numbers *numbers);
+
+void shape_hints_of_arguments(const Launch *launch, const Outline *outlines, Numbers *numbers);
+void shape_hints_add_constants(const Kernel *kernel, Numbers *numbers);
 
 typedef enum { STEP_ALONG_X, STEP_ALONG_Y, STEP_IN_LOOP_OR_GRID } StepKind;
 
@@ -40,11 +44,3 @@ bool habits_observe(const Record *record, const atomic_bool *cancel, Habits habi
 // The likeliest shape, or one line where nothing is plausible. Sets *assumed unless the program has said as much.
 Shape shape_guess(const Launch *launch, const Outline *outline, const Numbers *numbers, const Habits *habits,
                   bool *assumed);
-
-// What a launch is evidently meant to cover, where its buffer cannot hold that; otherwise zeros.
-typedef struct {
-    uint64_t elements;
-    uint32_t element_bytes;
-} Shortfall;
-
-Shortfall shape_shortfall(const Launch *launch, const Outline *outline, const Shape *shape);

@@ -1,0 +1,86 @@
+// Shapes are first guessed from the launch's arguments alone, which is enough to trace it. The strides that its threads
+// then take through each buffer go into a second guess.
+#include "cuda/infer/program_shapes.h"
+
+#include <string.h>
+
+#include "cuda/analyse/analyse.h"
+#include "cuda/infer/shape_hints.h"
+
+GBytes *infer_shapes_key(const Launch *launch, const Outline *outlines)
+{
+    GByteArray *key = g_byte_array_sized_new(256);
+    const Dim3 grid = launch->grid, block = launch->block;
+    const uint64_t threads[] = {launch->kernel->id,  grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                                launch->buffer_count};
+    g_byte_array_append(key, (const guint8 *)threads, sizeof threads);
+    for (uint32_t i = 0; i < launch->buffer_count; i++) {
+        const Outline *outline = &outlines[i];
+        const char *name = launch->buffers[i].name;
+        const uint64_t facts[] = {outline->size, outline->rows.pitch, outline->rows.width, outline->rows.allocated,
+                                  outline->pool, outline->scalar,     outline->count};
+        g_byte_array_append(key, (const guint8 *)facts, sizeof facts);
+        g_byte_array_append(key, (const guint8 *)name, (guint)strlen(name) + 1);
+    }
+    Numbers hints;
+    shape_hints_of_arguments(launch, outlines, &hints);
+    for (size_t i = 0; i < hints.count; i++) {
+        const uint64_t facts[] = {hints.items[i].value, hints.items[i].meaning};
+        g_byte_array_append(key, (const guint8 *)facts, sizeof facts);
+    }
+    return g_byte_array_free_to_bytes(key);
+}
+
+static bool guess_all(Record *record, const Outline *outlines, const Habits *strides,
+                      const ShapeInferenceOptions *options, Error *error)
+{
+    Launch *launch = &record->launch;
+    Numbers hints;
+    shape_hints_of_arguments(launch, outlines, &hints);
+    shape_hints_add_constants(launch->kernel, &hints);
+    record->program.assumed = 0;
+    for (uint32_t i = 0; i < launch->buffer_count; i++) {
+        Buffer *buffer = &launch->buffers[i];
+        bool assumed, corrected = false;
+        buffer->shape = shape_guess(launch, &outlines[i], &hints, &strides[i], &assumed);
+        if (options->correct && !options->correct(options->context, buffer, outlines[i].size, &corrected, error))
+            return false;
+        record->program.assumed |= (uint32_t)(assumed && !corrected) << i;
+    }
+    return true;
+}
+
+static bool trace(Record *record, const ShapeInferenceOptions *options, Error *error)
+{
+    return analyse_trace(record, options->tracer, &(TraceOptions){.cancel = options->cancel}, error);
+}
+
+// The trace of a buffer that is only read, or written whole and once, says nothing of rows or pixels.
+static bool trace_depends_on_shape(const Record *record, uint32_t index, const Shape *before)
+{
+    const Buffer *buffer = &record->launch.buffers[index];
+    const Shape *now = &buffer->shape;
+    if (now->type == before->type && now->width == before->width && now->height == before->height &&
+        now->channels == before->channels && shape_pitch(now) == shape_pitch(before))
+        return false;
+    const BufferSummary *summary = &record->trace.buffers[index];
+    bool has_holes = summary->marked[MARK_UNWRITTEN].count && (summary->written.count || buffer->must_be_filled);
+    return has_holes || record_is_faulty(record) || shape_elements(now) != shape_elements(before) ||
+           shape_bytes(now) != shape_bytes(before);
+}
+
+bool infer_shapes(Record *record, const Outline *outlines, const ShapeInferenceOptions *options, Error *error)
+{
+    Launch *launch = &record->launch;
+    Habits strides[LIMIT_BUFFERS] = {0};
+    if (!guess_all(record, outlines, strides, options, error) || !trace(record, options, error)) return false;
+    if (!launch->buffer_count || !trace_is_complete(&record->trace)) return true;
+    Shape first[LIMIT_BUFFERS];
+    for (uint32_t i = 0; i < launch->buffer_count; i++) first[i] = launch->buffers[i].shape;
+    if (!habits_observe(record, options->cancel, strides, error) ||
+        !guess_all(record, outlines, strides, options, error))
+        return false;
+    for (uint32_t i = 0; i < launch->buffer_count; i++)
+        if (trace_depends_on_shape(record, i, &first[i])) return trace(record, options, error);
+    return true;
+}
