@@ -65,8 +65,13 @@ static void drop(Entry **link)
 
 SceneCache *scene_cache_create(Error *error)
 {
-    SceneCache *cache = calloc(1, sizeof *cache);
-    if (!cache) return (void)FAIL_NO_MEMORY(error), NULL;
+    (void)error;
+    return scene_cache_new();
+}
+
+SceneCache *scene_cache_new(void)
+{
+    SceneCache *cache = g_new0(SceneCache, 1);
     pthread_mutex_init(&cache->lock, NULL);
     return cache;
 }
@@ -83,7 +88,7 @@ void scene_cache_destroy(SceneCache *cache)
     scene_cache_forget(cache);
     free(cache->watched.items);
     pthread_mutex_destroy(&cache->lock);
-    free(cache);
+    g_free(cache);
 }
 
 void cache_begin_build(SceneCache *cache)

@@ -30,6 +30,7 @@ void scene_release(Scene *scene);                    // a zeroed one is fine
 // One thread at a time, but any may call scene_cache_is_stale().
 typedef struct SceneCache SceneCache;
 
+SceneCache *scene_cache_new(void);
 SceneCache *scene_cache_create(Error *error);
 void scene_cache_destroy(SceneCache *cache);
 void scene_cache_forget(SceneCache *cache);   // so that everything is read again
