@@ -148,7 +148,7 @@ static bool set_format(const char *text, void *field, Error *error)
 static bool set_fit(const char *text, void *field, Error *error)
 {
     (void)text, (void)error;
-    ((Fit *)field)->stage = FIT_WANTED;
+    ((FitState *)field)->stage = FIT_WANTED;
     return true;
 }
 

@@ -2,6 +2,7 @@
 // whatever the kernel file's own `// gridlens:` lines say. Its strings belong to the caller.
 #pragma once
 
+#include "cuda/infer/fit_state.h"
 #include "cuda/kernels/builtin.h"
 
 typedef struct {
@@ -13,14 +14,6 @@ enum { AUTO_PITCH_STEP = 512 };
 
 #define PITCH_AUTO UINT64_MAX
 #define PITCH_PACKED (UINT64_MAX - 1)
-
-// What --fit may vary. A setting is an index into the choices that the kernel leaves open.
-typedef enum { DIAL_CHANNELS, DIAL_OUTPUT, DIAL_BLOCK, DIAL_GRID, DIAL_TYPE, DIAL_FILTER, DIAL_COUNT } Dial;
-
-typedef struct {
-    enum { FIT_OFF, FIT_WANTED, FIT_TRIAL, FIT_SETTLED } stage;
-    uint8_t settings[DIAL_COUNT], counts[DIAL_COUNT];
-} Fit;
 
 typedef struct {
     const char *image_path, *kernel_path;
@@ -40,7 +33,7 @@ typedef struct {
 
     Dim3 block;
     const char *grid, *arguments, *shared; // expressions
-    Fit fit;
+    FitState fit;
     uint64_t step_limit;
     Words include_folders, definitions;
 
@@ -50,3 +43,9 @@ typedef struct {
     StrideSource stride;
     float seconds;
 } Request;
+
+// Turns --fit on or off, and forgets what it had settled on.
+static inline void request_toggle_fit(Request *request)
+{
+    request->fit = (FitState){.stage = request->fit.stage == FIT_OFF ? FIT_WANTED : FIT_OFF};
+}

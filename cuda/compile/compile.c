@@ -88,7 +88,7 @@ static char *take_name(char **cursor)
     return name;
 }
 
-static bool list_headers(const Workspace *workspace, PathList *headers)
+static bool list_headers(const Workspace *workspace, PathList *headers, GPtrArray *paths)
 {
     g_auto(Error) none_written = {0};
     Blob *rule = workspace_read(workspace, "headers", &none_written);
@@ -96,6 +96,8 @@ static bool list_headers(const Workspace *workspace, PathList *headers)
     bool ok = true;
     for (char *cursor = (char *)rule->data, *name; ok && *(name = take_name(&cursor));) {
         if (*name != '/' || is_library_path(name) || starts_with(name, workspace_folder(workspace))) continue;
+        if (paths) g_ptr_array_add(paths, g_strdup(name));
+        if (!headers) continue;
         char *copy = strdup(name);
         ok = copy && LIST_PUSH(*headers, copy);
         if (!ok) free(copy);
@@ -119,10 +121,35 @@ Blob *compile_to_ptx(const char *path, Blob *source, const CompileOptions *optio
     bool compiled = compile_text(workspace, path, source, false, error);
     if (!compiled && (compiled = compile_device_code(workspace, path, source, error))) error_copy(host_failure, error);
     Blob *ptx = compiled ? workspace_read(workspace, "module.ptx", error) : NULL;
-    if (options->headers && !list_headers(workspace, options->headers)) {
+    if (!list_headers(workspace, options->headers, options->header_paths)) {
         (void)FAIL_NO_MEMORY(error);
         g_clear_pointer(&ptx, blob_release);
     }
     workspace_destroy(workspace);
     return ptx;
+}
+
+static char *first_error_line(const char *messages)
+{
+    const char *start = strstr(messages, "error");
+    if (!start) start = messages;
+    while (start > messages && start[-1] != '\n') start--;
+    return g_strndup(start, strcspn(start, "\n"));
+}
+
+bool compile_source(const char *path, Blob *source, const CompileOptions *options, Compilation *result, Error *error)
+{
+    g_auto(Error) host = {0};
+    *result = (Compilation){.ptx = compile_to_ptx(path, source, options, &host, error)};
+    result->host_messages = g_strdup(host.text);
+    if (host.text) result->first_host_error = first_error_line(host.text);
+    return result->ptx;
+}
+
+void compilation_clear(Compilation *compilation)
+{
+    blob_release(compilation->ptx);
+    g_free(compilation->host_messages);
+    g_free(compilation->first_host_error);
+    *compilation = (Compilation){0};
 }

@@ -1,5 +1,6 @@
 #include "cuda/compile/demangle.h"
 
+#include <glib.h>
 #include <stdlib.h>
 
 // From libstdc++, whose header for it is C++.
@@ -35,17 +36,25 @@ static void remove_clutter(char *text)
     *out = '\0';
 }
 
-char *demangle(Arena **arena, Span symbol)
+char *demangle_symbol(Span symbol)
 {
-    char *name = arena_copy(arena, symbol.start, symbol.length);
-    if (!name || !starts_with(name, "_Z") || expands_too_far(name)) return name;
+    char *mangled = g_strndup(symbol.length ? symbol.start : "", symbol.length);
+    if (!starts_with(mangled, "_Z") || expands_too_far(mangled)) return mangled;
     int status;
-    char *text = __cxa_demangle(name, NULL, NULL, &status);
-    if (!text) return name;
+    char *text = __cxa_demangle(mangled, NULL, NULL, &status);
+    if (!text) return mangled;
+    g_free(mangled);
     remove_clutter(text);
-    name = arena_format(arena, "%s", starts_with(text, "void ") ? text + 5 : text);
+    char *name = g_strdup(starts_with(text, "void ") ? text + strlen("void ") : text);
     free(text);
     return name;
+}
+
+char *demangle(Arena **arena, Span symbol)
+{
+    char *name = demangle_symbol(symbol), *copy = arena_format(arena, "%s", name);
+    g_free(name);
+    return copy;
 }
 
 static Span without_last_group(Span name, char opening, char closing)

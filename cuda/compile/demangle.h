@@ -7,6 +7,7 @@
 // "blur<float>(float const*, int)", with no return type or unnamed namespace; the symbol itself where it is not
 // mangled. NULL when out of memory.
 char *demangle(Arena **arena, Span symbol);
+char *demangle_symbol(Span symbol);
 
 Span without_parameters(Span name);         // "a::blur<float>"
 Span without_template_arguments(Span name); // "a::blur"

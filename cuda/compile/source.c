@@ -1,6 +1,5 @@
 #include "cuda/compile/source.h"
 
-#include "cuda/base/text.h"
 #include "cuda/compile/demangle.h"
 #include "cuda/compile/scanner.h"
 
@@ -14,20 +13,23 @@ bool source_has_main(const Blob *source)
     return false;
 }
 
-static void copy_statement(Lexeme at, LaunchLine *launch)
+// A macro's body may lack its semicolon, and a statement may hold a whole lambda, so a long one ends in "...".
+static char *statement_text(Lexeme at)
 {
-    *launch = (LaunchLine){.line = at.line};
+    enum { LONGEST = 394 };
+    GString *text = g_string_new(NULL);
     bool in_directive = at.in_directive;
     for (const char *end = at.text.start; at.text.length && at.in_directive == in_directive; at = scan_next(at)) {
-        if (strlen(launch->text) + at.text.length + sizeof " ..." >= sizeof launch->text) {
-            text_append(launch->text, sizeof launch->text, "...");
-            return;
+        if (text->len + at.text.length > LONGEST) {
+            g_string_append(text, "...");
+            break;
         }
-        bool spaced = at.text.start != end && end[-1] != '(' && !lexeme_is(at, ")");
-        text_append(launch->text, sizeof launch->text, "%s%.*s", spaced ? " " : "", SHOWN(at.text));
-        if (lexeme_is(at, ";")) return;
+        if (at.text.start != end && end[-1] != '(' && !lexeme_is(at, ")")) g_string_append_c(text, ' ');
+        g_string_append_len(text, at.text.start, (gssize)at.text.length);
+        if (lexeme_is(at, ";")) break;
         end = span_end(at.text);
     }
+    return g_string_free(text, FALSE);
 }
 
 static bool same_lexemes(Lexeme written, const char *wanted)
@@ -37,10 +39,10 @@ static bool same_lexemes(Lexeme written, const char *wanted)
     return true;
 }
 
-bool source_launch_line(const Blob *source, const char *kernel_name, LaunchLine *launch)
+char *source_find_launch(const Blob *source, const char *kernel_name, uint32_t *line)
 {
     Span name = without_scope(span_of(kernel_name)), family = without_template_arguments(name);
-    bool found = false;
+    Lexeme found = {0};
     for (Lexeme at = scan_first((const char *)source->data); at.text.length; at = scan_next(at)) {
         if (!spans_equal(at.text, family)) continue;
         Lexeme start = at;
@@ -51,9 +53,18 @@ bool source_launch_line(const Blob *source, const char *kernel_name, LaunchLine 
         }
         if (*scan_next(at).text.start != '<') continue;
         bool exact = same_lexemes(start, name.start);
-        if (exact || !found) copy_statement(start, launch);
-        found = true;
+        if (exact || !found.line) found = start;
         if (exact) break;
     }
-    return found;
+    *line = found.line;
+    return found.line ? statement_text(found) : NULL;
+}
+
+bool source_launch_line(const Blob *source, const char *kernel_name, LaunchLine *launch)
+{
+    char *text = source_find_launch(source, kernel_name, &launch->line);
+    if (!text) return false;
+    g_strlcpy(launch->text, text, sizeof launch->text);
+    g_free(text);
+    return true;
 }

@@ -24,6 +24,7 @@ struct Workspace {
     Scratch scratch;
     const atomic_bool *cancel;
     char nvcc[PATH_MAX];
+    GString *log;
     LIST(const char *) options; // for the host compiler
     LIST(Source) sources;
 };
@@ -94,6 +95,7 @@ Workspace *workspace_create(const CompileOptions *options, Error *error)
         return NULL;
     }
     workspace->cancel = options->cancel;
+    workspace->log = g_string_new(NULL);
     bool ok = find_nvcc(workspace, error);
     for (size_t i = 0; ok && i < options->include_count; i++)
         ok = add_folder(workspace, "-I", options->include_folders[i], error);
@@ -111,6 +113,7 @@ void workspace_destroy(Workspace *workspace)
     free((void *)workspace->options.items);
     free(workspace->sources.items);
     arena_free(workspace->arena);
+    g_string_free(workspace->log, TRUE);
     free(workspace);
 }
 
@@ -235,7 +238,7 @@ static void report_log(const Workspace *workspace, int status, Error *error)
 {
     Blob *log = workspace_read(workspace, "log", error);
     if (!log) return;
-    g_autoptr(GString) text = g_string_new(NULL);
+    GString *text = workspace->log;
     for (const char *at = (const char *)log->data, *path; *at && text->len < LIMIT_COMPILER_MESSAGE_BYTES;) {
         size_t replaced = own_path_at(workspace, at, &path);
         g_string_append_len(text, replaced ? path : at, replaced ? -1 : 1);
@@ -243,7 +246,7 @@ static void report_log(const Workspace *workspace, int status, Error *error)
     }
     size_t length = text->len;
     while (length && text->str[length - 1] == '\n') length--;
-    error_set(error, "%.*s", (int)length, text->str);
+    error_set(error, "%s", g_string_truncate(text, length)->str);
     if (!length && WIFSIGNALED(status))
         error_set(error, "%s was stopped (%s)", workspace->nvcc, strsignal(WTERMSIG(status)));
     else if (!length)
@@ -252,8 +255,14 @@ static void report_log(const Workspace *workspace, int status, Error *error)
     blob_release(log);
 }
 
+const char *workspace_log(const Workspace *workspace)
+{
+    return workspace->log->str;
+}
+
 bool workspace_nvcc(Workspace *workspace, const char *source, const char *const *words, Error *error)
 {
+    g_string_truncate(workspace->log, 0);
     size_t count = 0;
     for (; words[count]; count++)
         if (!is_safe_in_shell(words[count]))

@@ -30,3 +30,7 @@ bool workspace_add_library_folder(Workspace *workspace, const char *folder, Erro
 // or NULL, as for linking. A word with a character that means something to a shell is refused, so "-lNAME" may hold
 // the user's NAME. On failure the error is the compiler's messages, with the user's own paths in them.
 bool workspace_nvcc(Workspace *workspace, const char *source, const char *const *words, Error *error);
+
+// The compiler's messages from the latest workspace_nvcc(), valid until the next. Empty where that succeeded, or failed
+// without a word from the compiler, as when it was cancelled.
+const char *workspace_log(const Workspace *workspace);

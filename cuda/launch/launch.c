@@ -5,6 +5,11 @@
 #include "cuda/base/text.h"
 #include "cuda/launch/element.h"
 
+void buffer_set_name(Buffer *buffer, const char *name)
+{
+    g_strlcpy(buffer->name, name, sizeof buffer->name);
+}
+
 void launch_copy(Launch *copy, const Launch *original)
 {
     *copy = *original;

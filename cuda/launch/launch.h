@@ -23,6 +23,8 @@ typedef struct {
     ElementType expected_type;
 } Buffer;
 
+void buffer_set_name(Buffer *buffer, const char *name); // `name` need not outlive the call
+
 // Replaces the initialiser of a __constant__ or __device__ variable. Zeros follow contents that are too short.
 typedef struct {
     uint32_t variable; // index into the kernel's variables

@@ -1,0 +1,24 @@
+// What --buffer NAME[:SPEC]... says about one buffer.
+#pragma once
+
+#include "app/options/request.h"
+#include "cuda/launch/expression.h"
+
+// A plain value: its strings are interned or literal. Parts that are zero or NULL are unsaid.
+typedef struct {
+    const char *name;
+    ElementType type;
+    uint32_t channels; // set along with the type
+    bool has_layout;
+    Layout layout;
+    uint64_t pitch;   // as in a Request
+    const char *size; // two expressions
+    const char *fill;
+} BufferOption;
+
+// Sets the name and whichever parts `text` gives, and leaves the rest alone.
+bool buffer_option_parse(const char *text, BufferOption *option, Error *error);
+
+// Changes `shape` by the parts that are said, and validates it. The option must have a name. `pitch` serves where it
+// has none; `scope`, which may be NULL, is for its size.
+bool buffer_option_apply(const BufferOption *option, uint64_t pitch, const Scope *scope, Shape *shape, Error *error);
