@@ -6,23 +6,6 @@
 #include "cuda/diagnose/observed.h"
 #include "cuda/diagnose/rules.h"
 
-const char *const severity_names[SEVERITY_COUNT] = {"error", "warning", "note"};
-
-// clang-format off
-const char *const kind_names[KIND_COUNT] = {
-    "out-of-bounds", "unwritten", "contested", "padding", "race", "misaligned", "runaway",
-    "trap", "mismatch", "uncoalesced", "idle",
-    "host-pointer", "device-pointer", "freed-pointer", "bad-copy", "small-allocation",
-    "rejected-launch", "crash",
-};
-
-const char *const cause_names[CAUSE_COUNT] = {
-    "unknown", "missing-guard", "grid-too-small", "swapped-extents", "swapped-axes",
-    "wrong-row-stride", "pitch-ignored", "wrong-channel-stride", "unused-dimension",
-    "wrong-block-stride", "halo-overrun", "in-place-neighbours",
-};
-// clang-format on
-
 static int by_importance(const void *left, const void *right)
 {
     const Verdict *a = left, *b = right;

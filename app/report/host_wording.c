@@ -1,0 +1,5 @@
+#include "app/report/host_wording.h"
+
+const Wording host_wordings[] = {
+    {0},
+};

@@ -1,0 +1,52 @@
+#include "app/report/wording.h"
+
+#include <string.h>
+
+#include "app/report/host_wording.h"
+
+static const Wording *const tables[] = {host_wordings};
+
+static const Wording *find_row(const char *identifier)
+{
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        for (const Wording *row = tables[i]; row->identifier; row++)
+            if (strcmp(row->identifier, identifier) == 0) return row;
+    g_error("the statement %s has no wording", identifier);
+}
+
+static char *part_text(const Finding *finding, uint32_t part, const char *before)
+{
+    GString *text = g_string_new(before);
+    for (uint32_t start = 0, end; start < finding->fact_count; start = end) {
+        end = finding_statement_end(finding, start);
+        const Fact *statement = &finding->facts[start];
+        if (!(statement->parts & part)) continue;
+        const Wording *row = find_row(statement->name);
+        const char *template = part == PART_SUMMARY ? row->summary : part == PART_MESSAGE ? row->message : row->fix;
+        size_t joint = text->len;
+        template_expand(text, template, &(TemplateScope){statement + 1, end - start - 1, find_row});
+        if (joint && joint < text->len && !strchr(",.;:", text->str[joint]))
+            g_string_insert_c(text, (gssize)joint, ' ');
+    }
+    return g_string_free(text, FALSE);
+}
+
+char *finding_summary(const Finding *finding)
+{
+    return part_text(finding, PART_SUMMARY, finding->fact);
+}
+
+char *finding_message(const Finding *finding)
+{
+    return part_text(finding, PART_MESSAGE, finding->message);
+}
+
+char *finding_fix(const Finding *finding)
+{
+    return part_text(finding, PART_FIX, finding->fix);
+}
+
+char *observed_index_text(const ObservedIndex *index)
+{
+    return g_strdup(index->text);
+}

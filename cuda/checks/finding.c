@@ -1,0 +1,164 @@
+#include "cuda/checks/finding.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *const severity_names[SEVERITY_COUNT] = {"error", "warning", "note"};
+
+// clang-format off
+const char *const kind_names[KIND_COUNT] = {
+    "out-of-bounds", "unwritten", "contested", "padding", "race", "misaligned", "runaway",
+    "trap", "mismatch", "uncoalesced", "idle",
+    "host-pointer", "device-pointer", "freed-pointer", "bad-copy", "small-allocation",
+    "rejected-launch", "crash",
+#define ITEM(upper, dashed) dashed,
+#include "finding_kinds.inc"
+#undef ITEM
+};
+
+const char *const cause_names[CAUSE_COUNT] = {
+    "unknown", "missing-guard", "grid-too-small", "swapped-extents", "swapped-axes",
+    "wrong-row-stride", "pitch-ignored", "wrong-channel-stride", "unused-dimension",
+    "wrong-block-stride", "halo-overrun", "in-place-neighbours",
+};
+// clang-format on
+
+Fact fact_number(const char *name, int64_t number)
+{
+    return (Fact){.name = name, .type = FACT_NUMBER, .number = number};
+}
+
+Fact fact_count(const char *name, uint64_t count)
+{
+    return (Fact){.name = name, .type = FACT_COUNT, .number = (int64_t)count};
+}
+
+Fact fact_address(const char *name, uint64_t address)
+{
+    return (Fact){.name = name, .type = FACT_ADDRESS, .number = (int64_t)address};
+}
+
+Fact fact_name(const char *name, const char *text)
+{
+    return (Fact){.name = name, .type = FACT_NAME, .text = g_intern_string(text ? text : "")};
+}
+
+Fact fact_size(const char *name, Dim3 size)
+{
+    return (Fact){.name = name, .type = FACT_SIZE, .size = size};
+}
+
+static uint8_t count_axes(Dim3 size)
+{
+    return size.z > 1 ? 3 : size.y > 1 ? 2 : 1;
+}
+
+// CUDA's limits keep all but blockIdx.x within 16 bits.
+Fact fact_thread(const char *name, const Launch *launch, uint32_t number)
+{
+    ThreadPlace place = launch_place(launch, number);
+    Dim3 block = place.block, thread = place.thread;
+    return (Fact){.name = name,
+                  .type = FACT_THREAD,
+                  .thread = {block.x, (uint16_t)block.y, (uint16_t)block.z, (uint16_t)thread.x, (uint16_t)thread.y,
+                             (uint16_t)thread.z, count_axes(launch->grid), count_axes(launch->block)}};
+}
+
+static Fact length_in(const char *name, int64_t bytes, LengthUnit unit, int64_t unit_bytes)
+{
+    uint64_t count = (uint64_t)llabs(bytes / unit_bytes);
+    return (Fact){.name = name, .type = FACT_LENGTH, .length = {count, unit, (uint32_t)unit_bytes}};
+}
+
+Fact fact_length(const char *name, const Shape *shape, int64_t bytes)
+{
+    int64_t size = element_size(shape->type);
+    return bytes % size ? length_in(name, bytes, LENGTH_IN_BYTES, 1) : length_in(name, bytes, LENGTH_IN_ELEMENTS, size);
+}
+
+int64_t buffer_pointer_unit(const Launch *launch, const Buffer *buffer)
+{
+    const Kernel *kernel = launch->kernel;
+    uint32_t element = element_size(buffer->shape.type);
+    for (const Parameter *at = kernel->parameters; at != kernel->parameters + kernel->parameter_count; at++) {
+        uint64_t address = 0, unit = (uint64_t)ptx_types[at->scalar].size * at->count;
+        if (at->pointer && at->size == sizeof address) memcpy(&address, launch->arguments + at->offset, sizeof address);
+        if (window_of(address) == buffer->window && unit > element && shape_pitch(&buffer->shape) % unit == 0 &&
+            shape_line_bytes(&buffer->shape) % unit == 0)
+            return (int64_t)unit;
+    }
+    return element;
+}
+
+Fact fact_step(const char *name, const Launch *launch, const Buffer *buffer, int64_t bytes)
+{
+    const Shape *shape = &buffer->shape;
+    int64_t unit = buffer_pointer_unit(launch, buffer);
+    if (unit == element_size(shape->type) || bytes % unit) return fact_length(name, shape, bytes);
+    bool pixels = shape->layout == LAYOUT_ROWS && unit == (int64_t)shape->strides.x;
+    return length_in(name, bytes, pixels ? LENGTH_IN_PIXELS : LENGTH_IN_VALUES, unit);
+}
+
+Fact fact_element(const char *name, const Launch *launch, const Buffer *buffer, int64_t offset)
+{
+    int64_t unit = buffer_pointer_unit(launch, buffer);
+    bool in_bytes = offset % unit;
+    return (Fact){.name = name,
+                  .type = FACT_ELEMENT,
+                  .in_bytes = in_bytes,
+                  .element = {g_intern_string(buffer->name), in_bytes ? offset : offset / unit}};
+}
+
+static void push(Finding *finding, Fact fact)
+{
+    g_assert(finding->fact_count < FINDING_MAX_FACTS);
+    finding->facts[finding->fact_count++] = fact;
+}
+
+void finding_add_facts(Finding *finding, uint32_t parts, const char *identifier, const Fact *facts, size_t count)
+{
+    g_assert(parts && parts <= PART_ALL);
+    push(finding, (Fact){.name = identifier, .type = FACT_STATEMENT, .parts = parts});
+    for (size_t i = 0; i < count; i++) push(finding, facts[i]);
+}
+
+void finding_set_facts(Finding *finding, uint32_t parts, const char *identifier, const Fact *facts, size_t count)
+{
+    finding_withdraw(finding, parts);
+    finding_add_facts(finding, parts, identifier, facts, count);
+}
+
+uint32_t finding_statement_end(const Finding *finding, uint32_t start)
+{
+    g_assert(start < finding->fact_count && finding->facts[start].type == FACT_STATEMENT);
+    uint32_t end = start + 1;
+    while (end < finding->fact_count && finding->facts[end].type != FACT_STATEMENT) end++;
+    return end;
+}
+
+void finding_adopt(Finding *finding, uint32_t parts, const Finding *other)
+{
+    g_assert(finding != other);
+    for (uint32_t start = 0, end; start < other->fact_count; start = end) {
+        end = finding_statement_end(other, start);
+        Fact statement = other->facts[start];
+        statement.parts &= parts;
+        if (!statement.parts) continue;
+        push(finding, statement);
+        for (uint32_t i = start + 1; i < end; i++) push(finding, other->facts[i]);
+    }
+}
+
+void finding_withdraw(Finding *finding, uint32_t parts)
+{
+    Finding before = *finding;
+    finding->fact_count = 0;
+    finding_adopt(finding, PART_ALL & ~parts, &before);
+}
+
+bool finding_speaks_in(const Finding *finding, uint32_t parts)
+{
+    for (uint32_t start = 0; start < finding->fact_count; start = finding_statement_end(finding, start))
+        if (finding->facts[start].parts & parts) return true;
+    return false;
+}
