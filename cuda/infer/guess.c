@@ -242,3 +242,22 @@ Shortfall shape_shortfall(const Launch *launch, const Outline *outline, const Sh
     bool near = wanted > held && wanted <= 4 * held; // a filter or a table is meant to be small
     return shape->height == 1 && near && wanted <= launch_threads(launch) ? (Shortfall){wanted, bytes} : (Shortfall){0};
 }
+
+static bool access_retypes(PtxType declared, PtxType seen, bool stored)
+{
+    uint32_t declared_size = ptx_types[declared].size;
+    bool bytes_of_floats = declared_size == 1 && (seen == TYPE_F32 || seen == TYPE_F64);
+    return seen != TYPE_NONE &&
+           (declared == TYPE_NONE || bytes_of_floats || (stored && ptx_types[seen].size < declared_size));
+}
+
+bool shape_guess_needs_strides(const Kernel *kernel, const Outline *outline)
+{
+    Shape line = sure_line(outline, &(Habits){0});
+    if (!outline->rows.pitch && !outline->pool && shape_elements(&line) >= 4) return true; // two rows of two
+    for (const Instruction *at = kernel->instructions; at < kernel->instructions + kernel->instruction_count; at++) {
+        bool to_buffer = instruction_is_access(at) && (at->space == SPACE_GENERIC || at->space == SPACE_GLOBAL);
+        if (to_buffer && access_retypes(outline->scalar, at->type, at->role != ROLE_LOAD)) return true;
+    }
+    return false;
+}

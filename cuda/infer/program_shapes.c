@@ -31,6 +31,13 @@ GBytes *infer_shapes_key(const Launch *launch, const Outline *outlines)
     return g_byte_array_free_to_bytes(key);
 }
 
+bool infer_shapes_needs_accesses(const Launch *launch, const Outline *outlines)
+{
+    for (uint32_t i = 0; i < launch->buffer_count; i++)
+        if (shape_guess_needs_strides(launch->kernel, &outlines[i])) return true;
+    return false;
+}
+
 static bool guess_all(Record *record, const Outline *outlines, const Habits *strides,
                       const ShapeInferenceOptions *options, Error *error)
 {

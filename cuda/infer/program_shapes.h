@@ -19,7 +19,10 @@ typedef struct {
 // threads do shows the first guess to be wrong in a way that matters. `outlines` has one for each buffer.
 bool infer_shapes(Record *record, const Outline *outlines, const ShapeInferenceOptions *options, Error *error);
 
-// Everything that infer_shapes() reads from a launch, for g_bytes_equal() and g_bytes_hash(): launches with equal keys
-// can share their shapes. An argument that cannot be a side, as a loop's counter mostly cannot, is left out of both the
-// guess and the key. The caller frees it with g_bytes_unref().
+// Everything that infer_shapes() reads from a launch, for g_bytes_equal() and g_bytes_hash(). Launches with equal keys
+// have the same shapes if their threads also make the same accesses. An argument that cannot be an extent, as a loop's
+// counter mostly cannot, is left out of both the guess and the key. Free it with g_bytes_unref().
 GBytes *infer_shapes_key(const Launch *launch, const Outline *outlines);
+
+// False where no access that the kernel can make would change a shape, so that equal keys are enough.
+bool infer_shapes_needs_accesses(const Launch *launch, const Outline *outlines);

@@ -44,3 +44,5 @@ bool habits_observe(const Record *record, const atomic_bool *cancel, Habits habi
 // The likeliest shape, or one line where nothing is plausible. Sets *assumed unless the program has said as much.
 Shape shape_guess(const Launch *launch, const Outline *outline, const Numbers *numbers, const Habits *habits,
                   bool *assumed);
+
+bool shape_guess_needs_strides(const Kernel *kernel, const Outline *outline);
