@@ -9,9 +9,10 @@
 
 enum { DEFAULT_LIMIT = 1 << 24, FIRST_BATCH_THREADS = 1 << 11, LAST_BATCH_THREADS = 1 << 19 };
 
+// `count` runs of `size` bytes, `stride` apart: a pixel's channels need not be adjacent.
 typedef struct {
-    uint64_t address, size;
-} Span;
+    uint64_t address, size, stride, count;
+} ByteRuns;
 
 typedef struct {
     LIST(Access) accesses;
@@ -23,21 +24,26 @@ typedef struct {
 typedef struct {
     const Launch *launch;
     AccessQuery query;
-    Span spans[4]; // a pixel's channels may lie apart
-    uint32_t span_count;
+    ByteRuns wanted; // none for all
     BlockLog *logs;
     WindowTable table;
     LIST(Blob *) scratch;
     Tally tally;
 } Collector;
 
+static bool runs_overlap(const ByteRuns *runs, uint64_t address, uint32_t size)
+{
+    uint64_t last_byte = address + size - 1 - runs->address; // wraps if it comes before them all
+    uint64_t reach = runs->size + size - 1;
+    if (last_byte >= (runs->count - 1) * runs->stride + reach) return false;
+    return runs->stride <= reach || last_byte % runs->stride < reach;
+}
+
 static bool is_wanted(const Collector *collector, uint32_t thread, uint64_t address, uint32_t size)
 {
     const AccessQuery *query = &collector->query;
     if (query->thread_count && thread - query->first_thread >= query->thread_count) return false;
-    for (const Span *span = collector->spans; span < collector->spans + collector->span_count; span++)
-        if (address + size - 1 - span->address < span->size + size - 1) return true;
-    return collector->span_count == 0;
+    return !collector->wanted.count || runs_overlap(&collector->wanted, address, size);
 }
 
 static bool observe(void *context, size_t block_slot, const WarpRequest *request)
@@ -158,8 +164,8 @@ static bool run_batches(Collector *collector, Pass *pass, Details *details, Erro
     return true;
 }
 
-static bool collect(const Launch *launch, const Trace *trace, const AccessQuery *query, const Span *spans,
-                    uint32_t span_count, Details *details, Error *error)
+static bool collect(const Launch *launch, const Trace *trace, const AccessQuery *query, ByteRuns wanted,
+                    Details *details, Error *error)
 {
     *details = (Details){0};
     if (!launch_validate(launch, error)) return false;
@@ -170,8 +176,7 @@ static bool collect(const Launch *launch, const Trace *trace, const AccessQuery 
         collector->launch = launch;
         collector->query = *query;
         if (!query->limit) collector->query.limit = DEFAULT_LIMIT;
-        collector->span_count = span_count;
-        memcpy(collector->spans, spans, span_count * sizeof *spans);
+        collector->wanted = wanted;
         Pass pass = window_table_open(&collector->table, launch);
         pass.tally = &collector->tally;
         pass.faults_by_instruction = faults;
@@ -192,21 +197,19 @@ static bool collect(const Launch *launch, const Trace *trace, const AccessQuery 
 
 bool details_collect(const Launch *launch, const Trace *trace, const AccessQuery *query, Details *details, Error *error)
 {
-    return collect(launch, trace, query, &(Span){query->address, query->size}, query->size != 0, details, error);
+    return collect(launch, trace, query, (ByteRuns){query->address, query->size, 0, query->size != 0}, details, error);
 }
 
-bool details_of_writers(const Launch *launch, const Trace *trace, uint32_t buffer, uint32_t x, uint32_t y,
-                        const AccessQuery *where, Details *details, Error *error)
+bool details_of_pixel_writers(const Launch *launch, const Trace *trace, uint32_t buffer, Position first,
+                              uint32_t channels, const AccessQuery *where, Details *details, Error *error)
 {
     const Shape *shape = &launch->buffers[buffer].shape;
-    Span channels[4];
-    for (uint32_t channel = 0; channel < shape->channels; channel++)
-        channels[channel] =
-            (Span){window_address(launch->buffers[buffer].window) + shape_offset(shape, (Position){x, y, 0, channel}),
-                   element_size(shape->type)};
+    g_assert(channels > 0 && first.channel + channels <= shape->channels);
+    ByteRuns elements = {window_address(launch->buffers[buffer].window) + shape_offset(shape, first),
+                         element_size(shape->type), shape->strides.channel, channels};
     AccessQuery query = where ? *where : (AccessQuery){0};
     query.writes_only = true;
-    if (!collect(launch, trace, &query, channels, shape->channels, details, error)) return false;
+    if (!collect(launch, trace, &query, elements, details, error)) return false;
     size_t kept = 0;
     for (size_t i = 0; i < details->accesses.count; i++)
         if (!fault_drops_access(details->accesses.items[i].fault))

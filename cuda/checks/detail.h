@@ -36,8 +36,13 @@ typedef struct {
 bool details_collect(const Launch *launch, const Trace *trace, const AccessQuery *query, Details *details,
                      Error *error);
 
-// The stores and atomics that cover any channel of a pixel, `limit` as above.
-bool details_of_writers(const Launch *launch, const Trace *trace, uint32_t buffer, uint32_t x, uint32_t y,
-                        const AccessQuery *where, Details *details, Error *error);
+// The stores and atomics that cover any of `channels` channels of a pixel, from `first` on. `where` may be NULL; its
+// address and size are not used.
+bool details_of_pixel_writers(const Launch *launch, const Trace *trace, uint32_t buffer, Position first,
+                              uint32_t channels, const AccessQuery *where, Details *details, Error *error);
+
+#define details_of_writers(launch, trace, buffer, x, y, ...)                                                           \
+    details_of_pixel_writers(launch, trace, buffer, (Position){x, y, 0, 0}, (launch)->buffers[buffer].shape.channels,  \
+                             __VA_ARGS__)
 
 void details_release(Details *details);

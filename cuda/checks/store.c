@@ -23,7 +23,7 @@ TraceBufferLayout trace_buffer_layout(const Launch *launch, uint32_t shown)
     TraceBufferLayout layout = {.cell_shift = cell_shift_of(launch->kernel, shape)};
     layout.owners = round_up(shape_bytes(shape), ALIGNMENT);
     layout.pyramid = layout.owners + round_up((shape_bytes(shape) >> layout.cell_shift) * sizeof(uint32_t), ALIGNMENT);
-    layout.warps = layout.pyramid + round_up(pyramid_bytes(shape), ALIGNMENT);
+    layout.warps = layout.pyramid + round_up(pyramid_start(shape, shape->depth), ALIGNMENT);
     layout.size = layout.warps + round_up(warps * sizeof(WarpTally), ALIGNMENT);
     return layout;
 }
@@ -43,21 +43,21 @@ uint32_t store_guess_writable(const Launch *launch, const TraceOptions *options)
     return writable & ~(1U << NO_BUFFER);
 }
 
-static void release(const Backend *backend, Allocation *allocation)
+static void release(const Backend *backend, BackendMemory *allocation)
 {
     if (allocation->memory) backend->release(allocation->memory, allocation->size);
-    *allocation = (Allocation){0};
+    *allocation = (BackendMemory){0};
 }
 
-static bool reserve(const Backend *backend, Allocation *allocation, size_t size, Error *error)
+static bool reserve(const Backend *backend, BackendMemory *allocation, size_t size, Error *error)
 {
     if (allocation->memory && size <= allocation->size && allocation->size <= 2 * size + (1 << 20)) return true;
     release(backend, allocation);
-    *allocation = (Allocation){.memory = backend->allocate(size, error), .size = size, .fresh = true};
+    *allocation = (BackendMemory){.memory = backend->allocate(size, error), .size = size, .fresh = true};
     return allocation->memory;
 }
 
-static bool reserve_zeros(const Backend *backend, Allocation *allocation, size_t size, Error *error)
+static bool reserve_zeros(const Backend *backend, BackendMemory *allocation, size_t size, Error *error)
 {
     if (!reserve(backend, allocation, size, error)) return false;
     bool fresh = allocation->fresh;
@@ -66,7 +66,7 @@ static bool reserve_zeros(const Backend *backend, Allocation *allocation, size_t
 }
 
 // Makes a blob readable by the back end. `readable` is NULL for no blob.
-static bool mirror(const Backend *backend, Allocation *allocation, const Blob *blob, const uint8_t **readable,
+static bool mirror(const Backend *backend, BackendMemory *allocation, const Blob *blob, const uint8_t **readable,
                    Error *error)
 {
     if (!blob || !backend->has_own_memory) {
@@ -89,10 +89,10 @@ static bool prepare_read_only(const Backend *backend, BufferStore *buffer, Error
 {
     buffer->owners = NULL;
     if (buffer->start)
-        release(backend, &buffer->sheet);
-    else if (!reserve_zeros(backend, &buffer->sheet, buffer->bytes, error))
+        release(backend, &buffer->trace_buffer);
+    else if (!reserve_zeros(backend, &buffer->trace_buffer, buffer->bytes, error))
         return false;
-    buffer->data = buffer->start ? (uint8_t *)buffer->start : buffer->sheet.memory;
+    buffer->data = buffer->start ? (uint8_t *)buffer->start : buffer->trace_buffer.memory;
     return true;
 }
 
@@ -100,14 +100,14 @@ static bool prepare_writable(const Backend *backend, BufferStore *buffer, uint8_
 {
     const TraceBufferLayout *layout = &buffer->layout;
     if (mapped)
-        release(backend, &buffer->sheet);
-    else if (!reserve(backend, &buffer->sheet, layout->size, error))
+        release(backend, &buffer->trace_buffer);
+    else if (!reserve(backend, &buffer->trace_buffer, layout->size, error))
         return false;
-    buffer->data = mapped ? mapped : buffer->sheet.memory;
+    buffer->data = mapped ? mapped : buffer->trace_buffer.memory;
     buffer->owners = (uint32_t *)(buffer->data + layout->owners);
     uint64_t copied = buffer->start ? buffer->bytes : 0;
-    bool fresh = buffer->sheet.fresh;
-    buffer->sheet.fresh = false;
+    bool fresh = buffer->trace_buffer.fresh;
+    buffer->trace_buffer.fresh = false;
     return (!copied || backend->copy(buffer->data, buffer->start, copied, error)) &&
            (fresh || backend->clear(buffer->data + copied, layout->size - copied, error));
 }
@@ -165,7 +165,7 @@ static bool prepare_variables(Store *store, const Launch *launch, Error *error)
 static void release_buffers_from(Store *store, uint32_t first)
 {
     for (BufferStore *buffer = &store->buffers[first]; buffer < &store->buffers[LIMIT_BUFFERS]; buffer++) {
-        Allocation *all[] = {&buffer->sheet, &buffer->contents, &buffer->expected, &buffer->races};
+        BackendMemory *all[] = {&buffer->trace_buffer, &buffer->contents, &buffer->expected, &buffer->races};
         for (size_t i = 0; i < COUNT_OF(all); i++) release(store->backend, all[i]);
         *buffer = (BufferStore){0};
     }

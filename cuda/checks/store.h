@@ -10,10 +10,10 @@ typedef struct {
     size_t size;
     uint64_t holds; // the id of the Blob uploaded to it, or 0
     bool fresh;     // still all zeros
-} Allocation;
+} BackendMemory;
 
 typedef struct {
-    Allocation sheet, contents, expected, races;
+    BackendMemory trace_buffer, contents, expected, races;
     TraceBufferLayout layout; // where the buffer is writable
     uint8_t *data;
     uint32_t *owners; // NULL where it is read-only
@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     Backend *backend;
     BufferStore buffers[LIMIT_BUFFERS];
-    Allocation variables; // all the __device__ ones
+    BackendMemory variables; // all the __device__ ones
     WindowTable table;
 } Store;
 

@@ -27,7 +27,7 @@ typedef struct {
     Pass pass;
     uint64_t cells_written;
     Error *error;
-} Run;
+} TraceRun;
 
 static const size_t PRINTS_SIZE = LIMIT_PRINTS * sizeof(PrintRecord);
 
@@ -67,13 +67,19 @@ const char *tracer_device_name(const Tracer *tracer)
     return tracer->store.backend->name;
 }
 
-static Region region_from(const Summary *summary, Mark mark)
+static Region region_from(const Summary *summary, const Shape *shape, Mark mark)
 {
     const uint64_t *peaks = &summary->peaks[(size_t)mark * REGION_PEAKS];
     if (!summary->sums[mark]) return (Region){0};
-    return (Region){summary->sums[mark],         ~peaks[PEAK_FIRST],         peaks[PEAK_LAST],
-                    ~(uint32_t)peaks[PEAK_LEFT], ~(uint32_t)peaks[PEAK_TOP], (uint32_t)peaks[PEAK_RIGHT],
-                    (uint32_t)peaks[PEAK_BOTTOM]};
+    return (Region){.count = summary->sums[mark],
+                    .first = ~peaks[PEAK_FIRST],
+                    .last = peaks[PEAK_LAST],
+                    .left = ~(uint32_t)peaks[PEAK_LEFT],
+                    .top = ~(uint32_t)peaks[PEAK_TOP],
+                    .right = (uint32_t)peaks[PEAK_RIGHT],
+                    .bottom = (uint32_t)peaks[PEAK_BOTTOM],
+                    .front = (uint32_t)(~peaks[PEAK_FIRST] / shape->strides.z),
+                    .back = (uint32_t)(peaks[PEAK_LAST] / shape->strides.z)};
 }
 
 static BufferSummary buffer_summary_from(const Summary *summary, const SummaryJob *job)
@@ -82,7 +88,7 @@ static BufferSummary buffer_summary_from(const Summary *summary, const SummaryJo
     BufferSummary result = {.nans = summary->sums[SUM_NANS],
                             .infinities = summary->sums[MARK_NOT_FINITE] - summary->sums[SUM_NANS],
                             .alpha_all_zero = job->wants_alpha && !peaks[PEAK_ALPHA]};
-    for (Mark mark = 0; mark < MARK_COUNT; mark++) result.marked[mark] = region_from(summary, mark);
+    for (Mark mark = 0; mark < MARK_COUNT; mark++) result.marked[mark] = region_from(summary, &job->shape, mark);
     uint64_t written = shape_elements(&job->shape) - summary->sums[MARK_UNWRITTEN];
     if (written)
         result.written =
@@ -96,7 +102,7 @@ static BufferSummary buffer_summary_from(const Summary *summary, const SummaryJo
     return result;
 }
 
-static bool summarise_buffer(Run *run, uint32_t index)
+static bool summarise_buffer(TraceRun *run, uint32_t index)
 {
     Backend *backend = run->tracer->store.backend;
     const Buffer *buffer = &run->launch->buffers[index];
@@ -114,11 +120,12 @@ static bool summarise_buffer(Run *run, uint32_t index)
                       .must_be_filled = buffer->must_be_filled,
                       .padding_written = tally->buffers[index].faults[FAULT_PADDING_STORE].first != 0,
                       .wants_range = shown && buffer->shape.type != ELEMENT_U8,
-                      .wants_alpha = shown && buffer->shape.channels % 2 == 0,
+                      .wants_alpha = shown && (buffer->shape.channels == 2 || buffer->shape.channels == 4),
                       .expected = stored->expectation,
                       .expected_type = buffer->expected_type,
                       .tolerance = run->launch->tolerance,
-                      .pyramid = shown ? stored->data + stored->layout.pyramid : NULL};
+                      .pyramid = shown ? stored->data + stored->layout.pyramid : NULL,
+                      .slice_pyramid_bytes = pyramid_bytes(&buffer->shape)};
     Summary summary;
     if (!backend->summarise(backend, &job, &summary, run->error)) return false;
     run->trace->buffers[index] = buffer_summary_from(&summary, &job);
@@ -126,7 +133,7 @@ static bool summarise_buffer(Run *run, uint32_t index)
     return true;
 }
 
-static bool summarise(Run *run)
+static bool summarise(TraceRun *run)
 {
     run->cells_written = 0;
     for (uint32_t i = 0; i < run->launch->buffer_count; i++)
@@ -134,7 +141,7 @@ static bool summarise(Run *run)
     return true;
 }
 
-static bool execute(Run *run, const Pass *pass)
+static bool execute(TraceRun *run, const Pass *pass)
 {
     Backend *backend = run->tracer->store.backend;
     memset(pass->tally, 0, sizeof *pass->tally);
@@ -146,7 +153,7 @@ static bool execute(Run *run, const Pass *pass)
 }
 
 // Runs until its guesses hold: which buffers are written, and that no two writes overlap.
-static bool find_owners(Run *run)
+static bool find_owners(TraceRun *run)
 {
     Tracer *tracer = run->tracer;
     Trace *trace = run->trace;
@@ -174,7 +181,7 @@ static bool find_owners(Run *run)
     }
 }
 
-static bool find_races(Run *run)
+static bool find_races(TraceRun *run)
 {
     const Tally *tally = &run->trace->tally;
     uint32_t suspects = tally->touched[ACCESS_LOAD] & tally_written(tally);
@@ -189,11 +196,11 @@ static bool find_races(Run *run)
     pass.warps = NULL;
     pass.prints = NULL;
     Store *store = &run->tracer->store;
-    const TraceBufferLayout *sheet = &run->trace->layout;
+    const TraceBufferLayout *layout = &run->trace->layout;
     bool done = store_prepare_races(store, run->launch, suspects, run->error) && execute(run, &pass) &&
                 (!run->options->with_trace_buffer ||
-                 store->backend->clear(store->buffers[run->options->shown].data + sheet->pyramid,
-                                       sheet->warps - sheet->pyramid, run->error)) &&
+                 store->backend->clear(store->buffers[run->options->shown].data + layout->pyramid,
+                                       layout->warps - layout->pyramid, run->error)) &&
                 summarise(run);
     blob_release(faults);
     return done;
@@ -222,7 +229,7 @@ bool tracer_run(Tracer *tracer, const Launch *launch, const TraceOptions *option
     trace->faults_by_instruction = blob_create(launch->kernel->instruction_count * sizeof(Culprit), error);
     if (!trace->faults_by_instruction) return false;
     tracer->shown = options->shown;
-    Run run = {tracer, launch, options, trace, window_table_open(&tracer->store.table, launch), 0, error};
+    TraceRun run = {tracer, launch, options, trace, window_table_open(&tracer->store.table, launch), 0, error};
     run.pass.tally = &trace->tally;
     run.pass.faults_by_instruction = (Culprit *)trace->faults_by_instruction->data;
     run.pass.prints = tracer->prints;

@@ -16,7 +16,7 @@ const char *tracer_device_name(const Tracer *tracer); // "NVIDIA H100 80GB HBM3"
 // A zeroed one asks for the counts alone.
 typedef struct {
     bool with_trace_buffer;
-    uint32_t shown;            // the buffer that the sheet is of
+    uint32_t shown;            // the buffer that the trace buffer is of
     void *mapped_trace_buffer; // a mapped PBO of trace_buffer_layout().size bytes for the kernel to write; NULL if
                                // there is none
     const atomic_bool *cancel; // once set, the run soon fails; may be NULL

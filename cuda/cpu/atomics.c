@@ -23,7 +23,7 @@ static bool is_less(PtxType type, uint64_t a, uint64_t b)
     return type == TYPE_S32 ? (int32_t)a < (int32_t)b : type == TYPE_S64 ? (int64_t)a < (int64_t)b : a < b;
 }
 
-uint64_t combine(Combination how, PtxType type, uint64_t old, uint64_t b, uint64_t c)
+uint64_t atomics_combine(Combination how, PtxType type, uint64_t old, uint64_t b, uint64_t c)
 {
     switch (how) {
     case COMBINE_ADD: return add(type, old, b);
@@ -74,13 +74,13 @@ static uint64_t apply_in_turn(const Warp *warp, const Op *op, uint32_t lanes, bo
         if (global && access->type == TYPE_F32)
             value = flush_subnormal(add(TYPE_F32, flush_subnormal(value), flush_subnormal(b)));
         else
-            value = combine(access->combination, access->type, value, b, c) & width;
+            value = atomics_combine(access->combination, access->type, value, b, c) & width;
     }
     return value;
 }
 
 // Neighbouring lanes that hit one place share one atomic of the host's.
-void atomics_apply(Warp *warp, const Op *op, Places places, uint32_t lanes, bool global, bool writes)
+void atomics_apply(Warp *warp, const Op *op, LanePlaces places, uint32_t lanes, bool global, bool writes)
 {
     uint64_t found[WARP_SIZE];
     for (uint32_t rest = lanes; rest;) {

@@ -1,13 +1,13 @@
 // A block's barriers. As in the hardware they count whole warps, and a warp arrives once all its live lanes have.
 #include "cuda/cpu/worker.h"
 
-static void release_warp(const Worker *worker, Warp *warp, const Barrier *barrier)
+static void release_warp(const CpuWorker *worker, Warp *warp, const Barrier *barrier)
 {
     uint32_t results[] = {[BARRIER_COUNT_TRUE] = barrier->in_favour,
                           [BARRIER_ALL] = all_if(barrier->in_favour == barrier->voters),
                           [BARRIER_ANY] = all_if(barrier->in_favour > 0)};
     while (warp->waiting.count) {
-        Path path = warp->waiting.items[--warp->waiting.count];
+        LanePath path = warp->waiting.items[--warp->waiting.count];
         const Op *op = &worker->ops[path.op];
         if (op->barrier >= BARRIER_COUNT_TRUE)
             EACH_LANE_OF (lane, path.lanes) op_slot(warp->slots, op, 0)->lane[lane] = results[op->barrier];
@@ -16,7 +16,7 @@ static void release_warp(const Worker *worker, Warp *warp, const Barrier *barrie
 }
 
 // Warps that have exited hold up no barrier that the whole block could have completed.
-static void complete_if_full(Worker *worker, Barrier *barrier)
+static void complete_if_full(CpuWorker *worker, Barrier *barrier)
 {
     bool counted_out = barrier->expected && barrier->arrivals * WARP_SIZE >= barrier->expected;
     bool all_here = barrier->waiting && lane_count(barrier->waiting) == worker->live_warps &&
@@ -27,17 +27,17 @@ static void complete_if_full(Worker *worker, Barrier *barrier)
     worker->epoch++;
 }
 
-static uint32_t source_of(const Worker *worker, const Warp *warp, Path path, size_t index)
+static uint32_t source_of(const CpuWorker *worker, const Warp *warp, LanePath path, size_t index)
 {
     return op_source(warp, &worker->ops[path.op], index)->lane[first_lane(path.lanes)];
 }
 
 // The barrier at which all the live lanes stand; NULL if there is none.
-static Barrier *common_barrier(Worker *worker, const Warp *warp)
+static Barrier *common_barrier(CpuWorker *worker, const Warp *warp)
 {
     uint32_t lanes = 0, number = 0;
     for (uint32_t i = 0; i < warp->waiting.count; i++) {
-        Path path = warp->waiting.items[i];
+        LanePath path = warp->waiting.items[i];
         if (worker->ops[path.op].code != OP_BARRIER || (i > 0 && source_of(worker, warp, path, 0) != number))
             return NULL;
         number = source_of(worker, warp, path, 0);
@@ -46,13 +46,13 @@ static Barrier *common_barrier(Worker *worker, const Warp *warp)
     return lanes == warp->live ? &worker->barriers[number % BARRIER_COUNT] : NULL;
 }
 
-void barriers_note_stall(Worker *worker, Warp *warp)
+void barriers_note_stall(CpuWorker *worker, Warp *warp)
 {
     Barrier *barrier = common_barrier(worker, warp);
     if (!barrier) return;
     bool waits = false;
     for (uint32_t i = 0; i < warp->waiting.count; i++) {
-        Path path = warp->waiting.items[i];
+        LanePath path = warp->waiting.items[i];
         const Op *op = &worker->ops[path.op];
         waits |= op->barrier != BARRIER_ARRIVE;
         if (op->barrier < BARRIER_COUNT_TRUE) continue;
@@ -68,7 +68,7 @@ void barriers_note_stall(Worker *worker, Warp *warp)
     complete_if_full(worker, barrier);
 }
 
-void barriers_note_exit(Worker *worker)
+void barriers_note_exit(CpuWorker *worker)
 {
     for (uint32_t i = 0; i < BARRIER_COUNT; i++)
         if (worker->barriers[i].waiting) complete_if_full(worker, &worker->barriers[i]);

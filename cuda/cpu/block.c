@@ -8,13 +8,13 @@ static void clear_local(Warp *warp, size_t local_bytes)
     warp->dirty_to = 0;
 }
 
-INLINED void start_warp(Worker *worker, Warp *warp, uint32_t number)
+INLINED void start_warp(CpuWorker *worker, Warp *warp, uint32_t number)
 {
-    const Run *run = worker->run;
+    const CpuRun *run = worker->run;
     uint32_t threads = run->block_threads - number * WARP_SIZE;
     warp->first_thread = worker->block * run->block_threads + number * WARP_SIZE;
     warp->live = threads >= WARP_SIZE ? ALL_LANES : (1U << threads) - 1;
-    warp->ready.count = 1, warp->ready.items[0] = (Path){0, warp->live};
+    warp->ready.count = 1, warp->ready.items[0] = (LanePath){0, warp->live};
     warp->resting.count = warp->waiting.count = warp->patience = 0;
     if (warp->steps.bound)
         EACH_LANE (lane) warp->steps.own[lane] = 0;
@@ -33,20 +33,20 @@ INLINED void start_warp(Worker *worker, Warp *warp, uint32_t number)
     if (warp->dirty_to) clear_local(warp, run->local_bytes);
 }
 
-static void report_deadlock(Worker *worker)
+static void report_deadlock(CpuWorker *worker)
 {
     const Warp *first = worker->warps;
     while (!first->live) first++;
-    const Path *path = first->waiting.items;
+    const LanePath *path = first->waiting.items;
     while (!(path->lanes >> first_lane(first->live) & 1)) path++;
     worker_halt(worker, STOP_DEADLOCK, first->first_thread + first_lane(first->live), &worker->ops[path->op]);
 }
 
 // Returns whether any lane ran.
-INLINED bool give_turn(Worker *worker, Warp *warp, Vectors vectors)
+INLINED bool give_turn(CpuWorker *worker, Warp *warp, Vectors vectors)
 {
     while (warp->resting.count) {
-        Path path = warp->resting.items[--warp->resting.count];
+        LanePath path = warp->resting.items[--warp->resting.count];
         paths_add(&warp->ready, path.op, path.lanes);
     }
     if (!warp->ready.count) return false;
@@ -61,7 +61,7 @@ INLINED bool give_turn(Worker *worker, Warp *warp, Vectors vectors)
     return true;
 }
 
-INLINED void run_resident_warps(Worker *worker, Vectors vectors)
+INLINED void run_resident_warps(CpuWorker *worker, Vectors vectors)
 {
     uint32_t count = worker->live_warps = worker->run->resident_warps;
     while (worker->live_warps && !worker->abandoned) {
@@ -72,9 +72,9 @@ INLINED void run_resident_warps(Worker *worker, Vectors vectors)
     }
 }
 
-INLINED void run_block(Worker *worker, Vectors vectors)
+INLINED void run_block(CpuWorker *worker, Vectors vectors)
 {
-    const Run *run = worker->run;
+    const CpuRun *run = worker->run;
     worker->epoch = 0;
     worker->abandoned = false;
     if (run->program.has_barriers) memset(worker->barriers, 0, sizeof worker->barriers);
@@ -93,4 +93,4 @@ INLINED void run_block(Worker *worker, Vectors vectors)
     worker->counts.storing_blocks += storing > 0;
 }
 
-FOR_ALL_VECTORS(void, block_run, (Worker * worker), run_block(worker, vectors));
+FOR_ALL_VECTORS(void, block_run, (CpuWorker * worker), run_block(worker, vectors));

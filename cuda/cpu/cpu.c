@@ -30,7 +30,7 @@ static Vectors widest_vectors(void)
     return MIN(widest, bits >= 512 ? VECTORS_512 : bits >= 256 ? VECTORS_256 : VECTORS_BASIC);
 }
 
-static void plan_run(Run *run)
+static void plan_run(CpuRun *run)
 {
     const Launch *launch = run->pass->launch;
     run->vectors = widest_vectors();
@@ -48,9 +48,9 @@ static void plan_run(Run *run)
 }
 
 // One allocation holds a worker's slots, warps, and local and shared memory. NULL when out of memory.
-static void *equip_worker(Worker *worker)
+static void *equip_worker(CpuWorker *worker)
 {
-    const Run *run = worker->run;
+    const CpuRun *run = worker->run;
     const Program *program = &run->program;
     size_t warps = run->resident_warps, slot_count = warps * program->slot_count;
     size_t size = slot_count * sizeof(Slot) + warps * (sizeof(Warp) + WARP_SIZE * run->local_bytes) + run->shared_bytes;
@@ -78,7 +78,7 @@ static size_t slot_count_of(const Pass *pass)
 
 // Long runs of blocks keep workers out of each other's cache lines, and short ones at the end let them finish together.
 // Blocks that may wait for earlier ones go out singly.
-static size_t take_slots(Run *run, size_t *first)
+static size_t take_slots(CpuRun *run, size_t *first)
 {
     enum { MOST_WARPS = 4096, SHARES_A_WORKER = 4 };
     size_t total = slot_count_of(run->pass), left = total - MIN(total, run->next_slot);
@@ -88,7 +88,7 @@ static size_t take_slots(Run *run, size_t *first)
     return *first < total ? MIN(wanted, total - *first) : 0;
 }
 
-static void run_blocks(Worker *worker)
+static void run_blocks(CpuWorker *worker)
 {
     const Pass *pass = worker->pass;
     for (size_t count; (count = take_slots(worker->run, &worker->slot)) > 0;) {
@@ -103,7 +103,7 @@ static void run_blocks(Worker *worker)
     }
 }
 
-static void add_counts(Tally *tally, const Counts *counts)
+static void add_counts(Tally *tally, const WorkerCounts *counts)
 {
     traffic_add(&tally->loads, &counts->loads);
     traffic_add(&tally->stores, &counts->stores);
@@ -117,14 +117,14 @@ static void add_counts(Tally *tally, const Counts *counts)
 }
 
 // Only the lowest block's halt is kept: which others got as far depends on the machine.
-static bool run_workers(Run *run)
+static bool run_workers(CpuRun *run)
 {
     const Pass *pass = run->pass;
     Halt halt = {0};
     bool equipped = true;
 #pragma omp parallel if (slot_count_of(pass) > 1)
     {
-        Worker worker = {.run = run, .pass = pass, .ops = run->program.ops.items};
+        CpuWorker worker = {.run = run, .pass = pass, .ops = run->program.ops.items};
         void *memory = equip_worker(&worker);
         run->busy_workers++;
         if (memory) run_blocks(&worker);
@@ -146,7 +146,7 @@ static bool run_workers(Run *run)
 
 bool cpu_execute(const Pass *pass, Error *error)
 {
-    Run run = {.pass = pass, .lowest_halt = SIZE_MAX};
+    CpuRun run = {.pass = pass, .lowest_halt = SIZE_MAX};
     if (!program_build(&run.program, pass, error)) return false;
     plan_run(&run);
     bool ran = run_workers(&run);

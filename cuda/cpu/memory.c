@@ -10,37 +10,38 @@ typedef struct {
     uint64_t size;        // 0 for nothing
     size_t lane_stride;   // in local memory
     const Window *window; // NULL but for a buffer or a __device__ variable
-} Region;
+} MemoryRegion;
 
 // The lanes of a request that are in one region. Functions that are not inlined get a copy, so that the usual path can
 // keep all this in registers.
 typedef struct {
-    Worker *worker;
+    CpuWorker *worker;
     Warp *warp;
     const Op *op;
-    Region region;
-    Places places;
-} Group;
+    MemoryRegion region;
+    LanePlaces places;
+} LaneGroup;
 
-INLINED Region region_at(const Worker *worker, const Warp *warp, const AccessOp *access, uint64_t address)
+INLINED MemoryRegion region_at(const CpuWorker *worker, const Warp *warp, const AccessOp *access, uint64_t address)
 {
     const Pass *pass = worker->pass;
     if (address >> 32) {
-        if (window_of(address) >= WINDOW_COUNT || access->space > SPACE_GLOBAL) return (Region){0};
+        if (window_of(address) >= WINDOW_COUNT || access->space > SPACE_GLOBAL) return (MemoryRegion){0};
         const Window *window = &pass->windows[window_of(address)];
-        return (Region){window->data, window_address(window_of(address)), window->size, 0,
-                        window->size ? window : NULL};
+        return (MemoryRegion){window->data, window_address(window_of(address)), window->size, 0,
+                              window->size ? window : NULL};
     }
     const SmallWindow *small = small_window_for(pass, access, address);
-    if (!small || !small->size) return (Region){0};
+    if (!small || !small->size) return (MemoryRegion){0};
     bool local = small->space == SPACE_LOCAL;
     uint8_t *space = local                          ? warp->local
                      : small->space == SPACE_SHARED ? worker->shared
                                                     : (uint8_t *)read_only_bytes(pass, small->space);
-    return (Region){space + small->place, small->address, small->size, local ? worker->run->local_bytes : 0, NULL};
+    return (MemoryRegion){space + small->place, small->address, small->size, local ? worker->run->local_bytes : 0,
+                          NULL};
 }
 
-INLINED const Window *buffer_window(const Region *region)
+INLINED const Window *buffer_window(const MemoryRegion *region)
 {
     return region->window && region->window->buffer != NO_BUFFER ? region->window : NULL;
 }
@@ -69,7 +70,7 @@ INLINED uint32_t lanes_in_region(const Slot *low, const Slot *high, uint32_t lan
 }
 
 // True if the lowest and highest addresses show that no lane has a fault.
-INLINED bool is_plainly_sound(const Group *group, Pattern *pattern)
+INLINED bool is_plainly_sound(const LaneGroup *group, AddressPattern *pattern)
 {
     const Window *window = group->region.window;
     uint64_t start = group->places.start, extent = group->region.size;
@@ -81,7 +82,7 @@ INLINED bool is_plainly_sound(const Group *group, Pattern *pattern)
     return columns < INT32_MAX && padding_fault(window, start, columns + size, ACCESS_STORE) == FAULT_NONE;
 }
 
-static void note_fault(const Group *group, uint32_t lane, Fault fault)
+static void note_fault(const LaneGroup *group, uint32_t lane, Fault fault)
 {
     const Pass *pass = group->worker->pass;
     const Window *buffer = buffer_window(&group->region);
@@ -96,7 +97,7 @@ static void note_fault(const Group *group, uint32_t lane, Fault fault)
 }
 
 // Returns the lanes whose access is dropped.
-static uint32_t find_faults(Group group, uint32_t lanes, WarpRequest *observed)
+static uint32_t find_faults(LaneGroup group, uint32_t lanes, WarpRequest *observed)
 {
     const AccessOp *access = &group.op->access;
     const Window *window = group.region.window;
@@ -129,12 +130,12 @@ INLINED void move_lane(Slot *low, Slot *high, uint32_t lane, uint8_t *place, uin
     }
 }
 
-INLINED void move_part(const Group *group, uint32_t lanes, size_t word, uint32_t size, bool loading)
+INLINED void move_part(const LaneGroup *group, uint32_t lanes, size_t word, uint32_t size, bool loading)
 {
     size_t first = word + (loading ? 0 : 2), stride = group->region.lane_stride;
     Slot *low = op_slot(group->warp->slots, group->op, first),
          *high = op_slot(group->warp->slots, group->op, first + 1);
-    const Places *places = &group->places;
+    const LanePlaces *places = &group->places;
     if (lanes == ALL_LANES && !stride) {
         uint8_t *lowest = places->data + places->start + 4 * word;
 #pragma GCC unroll 32
@@ -147,7 +148,7 @@ INLINED void move_part(const Group *group, uint32_t lanes, size_t word, uint32_t
     }
 }
 
-INLINED void move_half(const Group *group, uint32_t first, Halves halves, bool loading)
+INLINED void move_half(const LaneGroup *group, uint32_t first, Halves halves, bool loading)
 {
     uint32_t *words = &op_slot(group->warp->slots, group->op, loading ? 0 : 2)->lane[first], word;
     void *place = group->places.data + place_offset(&group->places, first);
@@ -162,7 +163,7 @@ INLINED void move_half(const Group *group, uint32_t first, Halves halves, bool l
     }
 }
 
-INLINED void move(const Group *group, uint32_t lanes, Halves halves, bool loading)
+INLINED void move(const LaneGroup *group, uint32_t lanes, Halves halves, bool loading)
 {
     uint32_t size = group->op->access.size;
     if (halves != HALVES_SCATTERED) {
@@ -202,10 +203,10 @@ INLINED bool claim_fresh_cells(uint32_t *cells, uint32_t first_thread, AccessKin
     return true;
 }
 
-INLINED void claim_cells(const Group *group, uint32_t lanes, bool packed)
+INLINED void claim_cells(const LaneGroup *group, uint32_t lanes, bool packed)
 {
     const Window *window = group->region.window;
-    const Places *places = &group->places;
+    const LanePlaces *places = &group->places;
     uint32_t shift = window->cell_shift, cells = cells_covered(window, group->op->access.size), claimed = 0;
     uint32_t *owners = window->owners, first_thread = group->warp->first_thread;
     AccessKind kind = group->op->access.kind;
@@ -226,9 +227,9 @@ INLINED void claim_cells(const Group *group, uint32_t lanes, bool packed)
     group->worker->counts.cells_claimed += claimed;
 }
 
-static void note_races(Group group, uint32_t lanes)
+static void note_races(LaneGroup group, uint32_t lanes)
 {
-    const Worker *worker = group.worker;
+    const CpuWorker *worker = group.worker;
     const AccessOp *access = &group.op->access;
     uint32_t block_threads = worker->run->block_threads;
     if (access->ordered && access->role == ROLE_LOAD) return;
@@ -239,7 +240,7 @@ static void note_races(Group group, uint32_t lanes)
 }
 
 // Some lanes may have been out of bounds, at either end.
-INLINED void note_dirty(const Group *group, const Pattern *pattern)
+INLINED void note_dirty(const LaneGroup *group, const AddressPattern *pattern)
 {
     Warp *warp = group->warp;
     size_t place = (size_t)(group->places.data - warp->local), size = group->region.size, start = group->places.start;
@@ -249,7 +250,7 @@ INLINED void note_dirty(const Group *group, const Pattern *pattern)
 }
 
 // For lanes whose accesses are sound.
-INLINED void carry_out(const Group *group, const Pattern *pattern, uint32_t lanes)
+INLINED void carry_out(const LaneGroup *group, const AddressPattern *pattern, uint32_t lanes)
 {
     const Pass *pass = group->worker->pass;
     const Window *buffer = buffer_window(&group->region);
@@ -271,7 +272,7 @@ INLINED void carry_out(const Group *group, const Pattern *pattern, uint32_t lane
         move(group, lanes, halves, false);
 }
 
-INLINED void count_traffic(Worker *worker, Warp *warp, const AccessOp *access, Spread spread)
+INLINED void count_traffic(CpuWorker *worker, Warp *warp, const AccessOp *access, SectorSpread spread)
 {
     uint32_t sectors = spread.sectors;
     if (!sectors) return;
@@ -285,7 +286,8 @@ INLINED void count_traffic(Worker *worker, Warp *warp, const AccessOp *access, S
         warp->tally.store_sectors += sectors, warp->tally.store_ideal += ideal;
 }
 
-static WarpRequest *start_observing(Worker *worker, const Warp *warp, const Op *op, const Slot *low, const Slot *high)
+static WarpRequest *start_observing(CpuWorker *worker, const Warp *warp, const Op *op, const Slot *low,
+                                    const Slot *high)
 {
     WarpRequest *observed = &worker->observed;
     *observed =
@@ -296,36 +298,37 @@ static WarpRequest *start_observing(Worker *worker, const Warp *warp, const Op *
     return observed;
 }
 
-INLINED Group group_at(Worker *worker, Warp *warp, const Op *op, const Pattern *pattern, uint64_t lowest)
+INLINED LaneGroup group_at(CpuWorker *worker, Warp *warp, const Op *op, const AddressPattern *pattern, uint64_t lowest)
 {
-    Region region = region_at(worker, warp, &op->access, lowest);
-    return (Group){worker, warp, op, region, {region.data, lowest - region.origin, &pattern->offsets}};
+    MemoryRegion region = region_at(worker, warp, &op->access, lowest);
+    return (LaneGroup){worker, warp, op, region, {region.data, lowest - region.origin, &pattern->offsets}};
 }
 
 // Carries out the sound lanes and notes them all. Returns what they add to the traffic.
-INLINED Spread complete(const Group *group, Pattern *pattern, uint32_t sound)
+INLINED SectorSpread complete(const LaneGroup *group, AddressPattern *pattern, uint32_t sound)
 {
     const AccessOp *access = &group->op->access;
     if (sound) carry_out(group, pattern, sound);
     if (group->region.window) group->worker->counts.touched[access->kind] |= 1U << group->region.window->buffer;
-    if (!buffer_window(&group->region)) return (Spread){0};
+    if (!buffer_window(&group->region)) return (SectorSpread){0};
     if (access->kind != ACCESS_LOAD) group->warp->tally.storing_lanes |= pattern->lanes;
-    return access->role == ROLE_ATOMIC || access->ordered ? (Spread){0} : pattern_spread(pattern, group->places.start);
+    return access->role == ROLE_ATOMIC || access->ordered ? (SectorSpread){0}
+                                                          : pattern_spread(pattern, group->places.start);
 }
 
-INLINED void access_any(Worker *worker, Warp *warp, const Op *op, uint32_t lanes)
+INLINED void access_any(CpuWorker *worker, Warp *warp, const Op *op, uint32_t lanes)
 {
     const Pass *pass = worker->pass;
     Slot low, high;
     find_addresses(warp, op, &low, &high);
     WarpRequest *observed = pass->observer ? start_observing(worker, warp, op, &low, &high) : NULL;
-    Spread all = {0};
+    SectorSpread all = {0};
     while (lanes) {
-        Pattern *pattern = pattern_place(worker->patterns, &low, lanes);
+        AddressPattern *pattern = pattern_place(worker->patterns, &low, lanes);
         pattern_learn(pattern, &low, lanes_in_region(&low, &high, lanes));
-        Group group = group_at(worker, warp, op, pattern, pattern_lowest(pattern, &low, &high));
+        LaneGroup group = group_at(worker, warp, op, pattern, pattern_lowest(pattern, &low, &high));
         uint32_t dropped = is_plainly_sound(&group, pattern) ? 0 : find_faults(group, pattern->lanes, observed);
-        Spread own = complete(&group, pattern, pattern->lanes & ~dropped);
+        SectorSpread own = complete(&group, pattern, pattern->lanes & ~dropped);
         all.sectors += own.sectors, all.addresses += own.addresses;
         if (observed && buffer_window(&group.region)) observed->lanes |= pattern->lanes;
         lanes &= ~pattern->lanes;
@@ -335,25 +338,26 @@ INLINED void access_any(Worker *worker, Warp *warp, const Op *op, uint32_t lanes
         worker->abandoned = true;
 }
 
-FOR_ALL_VECTORS(void, memory_access_any, (Worker * worker, Warp *warp, const Op *op, uint32_t lanes),
+FOR_ALL_VECTORS(void, memory_access_any, (CpuWorker * worker, Warp *warp, const Op *op, uint32_t lanes),
                 access_any(worker, warp, op, lanes));
 
 // The usual request follows a known pattern, and lies well within one region.
-INLINED bool access_usual(Worker *worker, Warp *warp, const Op *op, uint32_t lanes)
+INLINED bool access_usual(CpuWorker *worker, Warp *warp, const Op *op, uint32_t lanes)
 {
     const Slot *low = op_source(warp, op, 0), *high = op_source(warp, op, 1);
-    Pattern *pattern = pattern_place(worker->patterns, low, lanes);
+    AddressPattern *pattern = pattern_place(worker->patterns, low, lanes);
     if (worker->pass->observer || !pattern_fits(pattern, low, high, lanes)) return false;
-    Group group = group_at(worker, warp, op, pattern, access_address(&op->access, pattern_lowest(pattern, low, high)));
+    LaneGroup group =
+        group_at(worker, warp, op, pattern, access_address(&op->access, pattern_lowest(pattern, low, high)));
     if (!is_plainly_sound(&group, pattern)) return false;
     count_traffic(worker, warp, &op->access, complete(&group, pattern, lanes));
     return true;
 }
 
-FOR_ALL_VECTORS(void, memory_access, (Worker * worker, Warp *warp, const Op *op, uint32_t lanes),
+FOR_ALL_VECTORS(void, memory_access, (CpuWorker * worker, Warp *warp, const Op *op, uint32_t lanes),
                 if (!access_usual(worker, warp, op, lanes)) memory_access_any[vectors](worker, warp, op, lanes));
 
-void memory_print(Worker *worker, Warp *warp, const Op *op, uint32_t lanes)
+void memory_print(CpuWorker *worker, Warp *warp, const Op *op, uint32_t lanes)
 {
     const Pass *pass = worker->pass;
     uint64_t index = atomic_add64(&pass->tally->prints, lane_count(lanes));
@@ -362,7 +366,7 @@ void memory_print(Worker *worker, Warp *warp, const Op *op, uint32_t lanes)
         PrintRecord *record = &pass->prints[index++];
         *record = (PrintRecord){op_wide_source(warp, op, 0, lane), warp->first_thread + lane, worker->epoch, {0}};
         uint64_t address = op_wide_source(warp, op, 2, lane);
-        Region region = region_at(worker, warp, &(AccessOp){.role = ROLE_LOAD}, address);
+        MemoryRegion region = region_at(worker, warp, &(AccessOp){.role = ROLE_LOAD}, address);
         uint64_t offset = address - region.origin;
         if (region.data && offset < region.size)
             memcpy(record->arguments, region.data + offset + lane * region.lane_stride,

@@ -7,7 +7,7 @@
 
 typedef struct {
     uint8_t sectors, addresses; // distinct ones
-} Spread;
+} SectorSpread;
 
 enum { HALF_WARP = WARP_SIZE / 2 };
 
@@ -22,32 +22,32 @@ typedef struct {
     Halves halves;
     // Filled in when first needed.
     uint64_t pitch;
-    uint32_t columns;             // the highest offset modulo that pitch
-    Spread spreads[SECTOR_BYTES]; // by the lowest address's place in its sector
-} Pattern;
+    uint32_t columns;                   // the highest offset modulo that pitch
+    SectorSpread spreads[SECTOR_BYTES]; // by the lowest address's place in its sector
+} AddressPattern;
 
 // A power of two.
 enum { PATTERNS_KEPT = 32 };
 
-INLINED Pattern *pattern_place(Pattern *kept, const Slot *low, uint32_t lanes)
+INLINED AddressPattern *pattern_place(AddressPattern *kept, const Slot *low, uint32_t lanes)
 {
     uint32_t reach = low->lane[31 - __builtin_clz(lanes)] - low->lane[first_lane(lanes)];
     return &kept[(reach + lanes * 0x632be5abU) * 0x9e3779b1U / (UINT32_MAX / PATTERNS_KEPT + 1)];
 }
 
 // The low word of the lowest address.
-INLINED uint32_t pattern_start(const Pattern *pattern, const Slot *low)
+INLINED uint32_t pattern_start(const AddressPattern *pattern, const Slot *low)
 {
     return low->lane[first_lane(pattern->lanes)] - pattern->offsets.lane[first_lane(pattern->lanes)];
 }
 
-INLINED uint64_t pattern_lowest(const Pattern *pattern, const Slot *low, const Slot *high)
+INLINED uint64_t pattern_lowest(const AddressPattern *pattern, const Slot *low, const Slot *high)
 {
     return join_words(pattern_start(pattern, low), high->lane[first_lane(pattern->lanes)]);
 }
 
 // Whether the addresses follow the pattern, with the same high word.
-INLINED bool pattern_fits(const Pattern *pattern, const Slot *low, const Slot *high, uint32_t lanes)
+INLINED bool pattern_fits(const AddressPattern *pattern, const Slot *low, const Slot *high, uint32_t lanes)
 {
     if (pattern->lanes != lanes) return false;
     uint32_t start = pattern_start(pattern, low), common = high->lane[first_lane(lanes)], differences = 0;
@@ -59,7 +59,7 @@ INLINED bool pattern_fits(const Pattern *pattern, const Slot *low, const Slot *h
     return !differences && start + pattern->span >= start;
 }
 
-INLINED void pattern_learn(Pattern *pattern, const Slot *low, uint32_t lanes)
+INLINED void pattern_learn(AddressPattern *pattern, const Slot *low, uint32_t lanes)
 {
     Slot own;
     slot_fill(&own, low->lane[first_lane(lanes)]);
@@ -83,7 +83,7 @@ INLINED void pattern_learn(Pattern *pattern, const Slot *low, uint32_t lanes)
 
 // Counts the lanes that are the first at their sector, and at their address. An offset's exclusive or with an earlier
 // one is below 32 when they share a sector, so the least of those tells both.
-INLINED Spread count_spread(const Slot *offsets, uint32_t phase)
+INLINED SectorSpread count_spread(const Slot *offsets, uint32_t phase)
 {
     uint32_t line[2 * WARP_SIZE], both = 0; // the offsets, after as many copies of the first
     EACH_LANE (lane) line[lane] = offsets->lane[0] + phase, line[WARP_SIZE + lane] = offsets->lane[lane] + phase;
@@ -94,17 +94,17 @@ INLINED Spread count_spread(const Slot *offsets, uint32_t phase)
         for (size_t back = 1; back < WARP_SIZE; back++) nearest = MIN(nearest, line[lane] ^ line[lane - back]);
         both += (nearest >= SECTOR_BYTES ? 0x100U : 0) + (nearest != 0);
     }
-    return (Spread){(uint8_t)(1 + (both >> 8)), (uint8_t)(1 + both)};
+    return (SectorSpread){(uint8_t)(1 + (both >> 8)), (uint8_t)(1 + both)};
 }
 
-INLINED Spread pattern_spread(Pattern *pattern, uint64_t lowest_address)
+INLINED SectorSpread pattern_spread(AddressPattern *pattern, uint64_t lowest_address)
 {
     uint32_t phase = lowest_address % SECTOR_BYTES;
     if (!pattern->spreads[phase].sectors) pattern->spreads[phase] = count_spread(&pattern->offsets, phase);
     return pattern->spreads[phase];
 }
 
-INLINED uint32_t pattern_columns(Pattern *pattern, uint64_t pitch)
+INLINED uint32_t pattern_columns(AddressPattern *pattern, uint64_t pitch)
 {
     if (pattern->pitch == pitch) return pattern->columns;
     pattern->pitch = pitch, pattern->columns = 0;

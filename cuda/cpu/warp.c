@@ -6,9 +6,9 @@ enum { PATIENCE = 2 * WARP_SIZE };
 
 #define NO_OP UINT32_MAX
 
-static void check_steps(Worker *worker, Warp *warp, const Op *op)
+static void check_steps(CpuWorker *worker, Warp *warp, const Op *op)
 {
-    Steps *steps = &warp->steps;
+    LoopSteps *steps = &warp->steps;
     uint64_t limit = worker->pass->step_limit, most = 0;
     uint32_t over = 0;
     EACH_LANE_OF (lane, warp->live) {
@@ -23,9 +23,9 @@ static void check_steps(Worker *worker, Warp *warp, const Op *op)
     steps->next_check = MIN(limit, most + STEPS_BETWEEN_CHECKS);
 }
 
-INLINED void spend_steps(Worker *worker, Warp *warp, const Op *op, uint32_t lanes)
+INLINED void spend_steps(CpuWorker *worker, Warp *warp, const Op *op, uint32_t lanes)
 {
-    Steps *steps = &warp->steps;
+    LoopSteps *steps = &warp->steps;
     uint32_t cost = op->branch.steps;
     if (lanes == warp->live)
         steps->common += cost;
@@ -36,7 +36,7 @@ INLINED void spend_steps(Worker *worker, Warp *warp, const Op *op, uint32_t lane
 }
 
 // Returns the lanes that go on, and moves *next to where they do.
-INLINED uint32_t branch(Worker *worker, Warp *warp, const Op *op, uint32_t lanes, uint32_t *next)
+INLINED uint32_t branch(CpuWorker *worker, Warp *warp, const Op *op, uint32_t lanes, uint32_t *next)
 {
     uint32_t taken = lanes, target = op->branch.target;
     if (op->code == OP_BRANCH) taken &= lanes_where(op_source(warp, op, 0)) ^ op->branch.inversion;
@@ -59,7 +59,7 @@ INLINED uint32_t branch(Worker *worker, Warp *warp, const Op *op, uint32_t lanes
     return 0;
 }
 
-static void stop_threads(Worker *worker, Warp *warp, const Op *op, uint32_t lanes)
+static void stop_threads(CpuWorker *worker, Warp *warp, const Op *op, uint32_t lanes)
 {
     Offence *offence = &worker->pass->tally->stops[op->stop];
     culprit_note(&offence->first, warp->first_thread + first_lane(lanes), op->instruction);
@@ -68,7 +68,7 @@ static void stop_threads(Worker *worker, Warp *warp, const Op *op, uint32_t lane
 }
 
 // Runs an op that is neither arithmetic nor common. Returns the lanes that go on to the next.
-static uint32_t run_rare_op(Worker *worker, Warp *warp, const Op *op, uint32_t lanes)
+static uint32_t run_rare_op(CpuWorker *worker, Warp *warp, const Op *op, uint32_t lanes)
 {
     switch (op->code) {
     case OP_STOP: stop_threads(worker, warp, op, lanes); return 0;
@@ -83,11 +83,11 @@ static uint32_t run_rare_op(Worker *worker, Warp *warp, const Op *op, uint32_t l
 }
 
 // Runs the lowest path until it ends, waits, or is no longer the lowest.
-INLINED void run_path(Worker *worker, Warp *warp, Vectors vectors)
+INLINED void run_path(CpuWorker *worker, Warp *warp, Vectors vectors)
 {
     const Op *ops = worker->ops;
-    Paths *ready = &warp->ready;
-    Path path = ready->items[--ready->count];
+    LanePaths *ready = &warp->ready;
+    LanePath path = ready->items[--ready->count];
     while (path.lanes && !worker->abandoned) {
         uint32_t rival = ready->count ? ready->items[ready->count - 1].op : NO_OP;
         if (path.op >= rival) {
@@ -111,7 +111,7 @@ INLINED void run_path(Worker *worker, Warp *warp, Vectors vectors)
     }
 }
 
-INLINED void run_paths(Worker *worker, Warp *warp, Vectors vectors)
+INLINED void run_paths(CpuWorker *worker, Warp *warp, Vectors vectors)
 {
     while (warp->ready.count && !worker->abandoned) {
         run_path(worker, warp, vectors);
@@ -119,4 +119,4 @@ INLINED void run_paths(Worker *worker, Warp *warp, Vectors vectors)
     }
 }
 
-FOR_ALL_VECTORS(void, warp_run, (Worker * worker, Warp *warp), run_paths(worker, warp, vectors));
+FOR_ALL_VECTORS(void, warp_run, (CpuWorker * worker, Warp *warp), run_paths(worker, warp, vectors));

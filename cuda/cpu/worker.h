@@ -7,12 +7,14 @@
 // Lanes that stand at the same op.
 typedef struct {
     uint32_t op, lanes;
-} Path;
+} LanePath;
+#define Path LanePath
+#define combine atomics_combine
 
 typedef struct {
     uint32_t count;
-    Path items[WARP_SIZE]; // the lowest op last
-} Paths;
+    LanePath items[WARP_SIZE]; // the lowest op last
+} LanePaths;
 
 // What threads have spent in loops. While a warp is together, one sum serves all its lanes.
 typedef struct {
@@ -20,7 +22,7 @@ typedef struct {
     uint64_t bound;      // no lane has spent more
     uint64_t next_check; // of the limit, and of whether the launch has been called off
     uint64_t own[WARP_SIZE];
-} Steps;
+} LoopSteps;
 
 typedef struct {
     Slot *slots;
@@ -29,10 +31,10 @@ typedef struct {
     uint32_t first_thread;
     uint32_t live;     // lanes that have not exited
     uint32_t patience; // turns of a polling loop before its lanes let others run
-    Paths ready;
-    Paths resting; // until the warp's next turn
-    Paths waiting; // at a barrier or a warp-wide operation
-    Steps steps;
+    LanePaths ready;
+    LanePaths resting; // until the warp's next turn
+    LanePaths waiting; // at a barrier or a warp-wide operation
+    LoopSteps steps;
     WarpTally tally;
     uint32_t faulted[LIMIT_BUFFERS + 1][FAULT_COUNT]; // lanes already counted; all zero while no lane is faulty
 } Warp;
@@ -52,7 +54,7 @@ typedef struct {
     uint64_t storing_threads, storing_blocks, cells_claimed;
     uint32_t touched[3];
     uint64_t faulty_threads[LIMIT_BUFFERS + 1][FAULT_COUNT];
-} Counts;
+} WorkerCounts;
 
 // A runaway or a deadlock.
 typedef struct {
@@ -73,11 +75,11 @@ typedef struct {
     atomic_size_t lowest_halt;            // the slot of the lowest block that has halted
     atomic_size_t next_slot;              // blocks are handed out in order
     atomic_size_t busy_workers, progress; // see worker_await_others()
-} Run;
+} CpuRun;
 
 typedef struct {
-    Pattern patterns[PATTERNS_KEPT];
-    Run *run;
+    AddressPattern patterns[PATTERNS_KEPT];
+    CpuRun *run;
     const Pass *pass;
     const Op *ops;
     Warp *warps;
@@ -92,50 +94,50 @@ typedef struct {
     bool abandoned; // the block is to run no further
 
     WarpRequest observed;
-    Counts counts;
+    WorkerCounts counts;
     Halt halt;
-} Worker;
+} CpuWorker;
 
 // Runs the block worker->block (block.c).
-extern void (*const block_run[VECTORS_COUNT])(Worker *worker);
+extern void (*const block_run[VECTORS_COUNT])(CpuWorker *worker);
 
 // Runs a warp until none of its lanes is ready (warp.c).
-extern void (*const warp_run[VECTORS_COUNT])(Worker *worker, Warp *warp);
+extern void (*const warp_run[VECTORS_COUNT])(CpuWorker *worker, Warp *warp);
 
 // workers.c
-void worker_halt(Worker *worker, Stop stop, uint32_t thread, const Op *op);
-bool worker_called_off(const Worker *worker);
-void worker_rest(Worker *worker);         // it no longer counts as busy
-void worker_await_others(Worker *worker); // until a block ends, or no worker is busy
+void worker_halt(CpuWorker *worker, Stop stop, uint32_t thread, const Op *op);
+bool worker_called_off(const CpuWorker *worker);
+void worker_rest(CpuWorker *worker);         // it no longer counts as busy
+void worker_await_others(CpuWorker *worker); // until a block ends, or no worker is busy
 
 // Carries out and traces a load, store or atomic (memory.c).
-extern void (*const memory_access[VECTORS_COUNT])(Worker *worker, Warp *warp, const Op *op, uint32_t lanes);
-void memory_print(Worker *worker, Warp *warp, const Op *op, uint32_t lanes);
+extern void (*const memory_access[VECTORS_COUNT])(CpuWorker *worker, Warp *warp, const Op *op, uint32_t lanes);
+void memory_print(CpuWorker *worker, Warp *warp, const Op *op, uint32_t lanes);
 
 // Where the lanes of an access go.
 typedef struct {
     uint8_t *data;       // of the buffer or variable
     uint64_t start;      // of the lowest address within that; it has wrapped if negative
     const Slot *offsets; // from there
-} Places;
+} LanePlaces;
 
-INLINED uint64_t place_offset(const Places *places, uint32_t lane)
+INLINED uint64_t place_offset(const LanePlaces *places, uint32_t lane)
 {
     return places->start + places->offsets->lane[lane];
 }
 
 // atomics.c
-void atomics_apply(Warp *warp, const Op *op, Places places, uint32_t lanes, bool global, bool writes);
-uint64_t combine(Combination how, PtxType type, uint64_t old, uint64_t b, uint64_t c);
+void atomics_apply(Warp *warp, const Op *op, LanePlaces places, uint32_t lanes, bool global, bool writes);
+uint64_t atomics_combine(Combination how, PtxType type, uint64_t old, uint64_t b, uint64_t c);
 
 // Carries out the warp-wide operations that all their members have reached, and makes those ready (collectives.c).
 void collectives_complete(const Op *ops, Warp *warp);
 
 // For a warp none of whose lanes is ready, and for one that has just ended (barriers.c).
-void barriers_note_stall(Worker *worker, Warp *warp);
-void barriers_note_exit(Worker *worker);
+void barriers_note_stall(CpuWorker *worker, Warp *warp);
+void barriers_note_exit(CpuWorker *worker);
 
-INLINED void paths_add(Paths *paths, uint32_t op, uint32_t lanes)
+INLINED void paths_add(LanePaths *paths, uint32_t op, uint32_t lanes)
 {
     uint32_t place = paths->count;
     while (place > 0 && paths->items[place - 1].op < op) place--;
@@ -143,9 +145,9 @@ INLINED void paths_add(Paths *paths, uint32_t op, uint32_t lanes)
         paths->items[place - 1].lanes |= lanes;
         return;
     }
-    Path carried = {op, lanes};
+    LanePath carried = {op, lanes};
     for (; place < paths->count; place++) {
-        Path next = paths->items[place];
+        LanePath next = paths->items[place];
         paths->items[place] = carried, carried = next;
     }
     paths->items[paths->count++] = carried;

@@ -3,7 +3,7 @@
 
 #include "cuda/cpu/worker.h"
 
-void worker_halt(Worker *worker, Stop stop, uint32_t thread, const Op *op)
+void worker_halt(CpuWorker *worker, Stop stop, uint32_t thread, const Op *op)
 {
     worker->halt = (Halt){true, stop, thread, op->instruction};
     worker->abandoned = true;
@@ -12,17 +12,17 @@ void worker_halt(Worker *worker, Stop stop, uint32_t thread, const Op *op)
         continue;
 }
 
-bool worker_called_off(const Worker *worker)
+bool worker_called_off(const CpuWorker *worker)
 {
     return worker->slot > worker->run->lowest_halt || (worker->pass->cancel && *worker->pass->cancel);
 }
 
-void worker_rest(Worker *worker)
+void worker_rest(CpuWorker *worker)
 {
     if (--worker->run->busy_workers == 0) worker->run->progress++;
 }
 
-void worker_await_others(Worker *worker)
+void worker_await_others(CpuWorker *worker)
 {
     enum { NAP_MICROSECONDS = 50 };
     size_t seen = worker->run->progress;

@@ -26,7 +26,7 @@ typedef struct {
     _Alignas(16) ProbeTables tables;
     ProbeSetup setup;
     SummaryWork summary;
-} Exchange;
+} GpuExchange;
 
 typedef struct {
     Backend backend;
@@ -34,7 +34,7 @@ typedef struct {
     ModuleCache modules;
     CUmodule summary_module;
     CUfunction summary_functions[COUNT_OF(summary_kernels)];
-    Exchange *host, *on_device;
+    GpuExchange *host, *on_device;
     PrintRecord *prints;
     cudaStream_t cancel_stream;
 } Gpu;
@@ -172,8 +172,9 @@ static void destroy(Backend *backend)
 
 static bool start(Gpu *gpu, Error *error)
 {
-    gpu->on_device = allocate(sizeof(Exchange), error);
-    if (!gpu->on_device || !cuda_succeeded(cudaMallocHost((void **)&gpu->host, sizeof(Exchange)), "starting", error) ||
+    gpu->on_device = allocate(sizeof(GpuExchange), error);
+    if (!gpu->on_device ||
+        !cuda_succeeded(cudaMallocHost((void **)&gpu->host, sizeof(GpuExchange)), "starting", error) ||
         !cuda_succeeded(cudaStreamCreateWithFlags(&gpu->cancel_stream, cudaStreamNonBlocking), "starting", error) ||
         !driver_load(gpu->device, embedded_file("gpu/summary.ptx")->data, &gpu->summary_module, error))
         return false;

@@ -28,7 +28,7 @@ bool interop_available(void)
 SharedBuffer *interop_register(unsigned gl_buffer, Error *error)
 {
     cudaGraphicsResource_t resource = NULL;
-    // Every run fills the whole sheet first, so nothing in it needs keeping.
+    // Every run fills the whole trace buffer first, so nothing in it needs keeping.
     cudaError_t status = cudaGraphicsGLRegisterBuffer(&resource, gl_buffer, cudaGraphicsRegisterFlagsWriteDiscard);
     registrations += status == cudaSuccess;
     return cuda_succeeded(status, "registering the pixel buffer", error) ? (SharedBuffer *)resource : NULL;

@@ -20,6 +20,7 @@ typedef struct {
     ElementType expected_type;
     double tolerance;
     uint8_t *pyramid; // may be NULL
+    uint64_t slice_pyramid_bytes;
 } SummaryJob;
 
 // Parts of a summary merge by adding their sums and keeping the greater of their peaks, so minima are kept inverted.
@@ -68,10 +69,10 @@ PORTABLE double ordered_value(uint64_t ordered)
     return value;
 }
 
-// Whoever first marks a tile also marks the levels above it.
+// Both ends are in one slice. Whoever first marks a tile also marks the levels above it.
 PORTABLE void pyramid_mark(const SummaryJob *job, Position from, Position to, Mark mark)
 {
-    uint64_t start = 0;
+    uint64_t start = from.z * job->slice_pyramid_bytes;
     for (uint32_t level = 0, fresh = 1; fresh; level++) {
         uint64_t across = pyramid_tiles_along(job->shape.width, level);
         fresh = 0;
@@ -199,8 +200,10 @@ PORTABLE bool summary_reads_values(const SummaryJob *job)
 PORTABLE bool alpha_shows(const SummaryJob *job, uint64_t first, uint64_t step)
 {
     const Shape *shape = &job->shape;
-    for (uint64_t pixel = first; pixel < (uint64_t)shape->width * shape->height; pixel += step) {
-        Position at = {(uint32_t)(pixel % shape->width), (uint32_t)(pixel / shape->width), 0, shape->channels - 1};
+    for (uint64_t pixel = first; pixel < (uint64_t)shape->width * shape->height * shape->depth; pixel += step) {
+        uint64_t row = pixel / shape->width;
+        uint32_t z = row < shape->height ? 0 : (uint32_t)(row / shape->height);
+        Position at = {(uint32_t)(pixel % shape->width), (uint32_t)row - z * shape->height, z, shape->channels - 1};
         if (element_value(shape->type, job->data + shape_offset(shape, at)) != 0) return true;
     }
     return false;

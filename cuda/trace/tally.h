@@ -32,11 +32,15 @@ typedef struct {
 
 // Where out-of-bounds accesses landed: a bit for each 256th of a line, in the lines before (side 0) and after the
 // buffer. Line 0 is the nearest, and the last line stands for all that are farther.
-enum { STRAY_LINES = 32, STRAY_COLUMNS = 256 };
+enum { OOB_MAP_LINES = 32, OOB_MAP_COLUMNS = 256, STRAY_LINES = 32, STRAY_COLUMNS = 256 };
 
 typedef struct {
     Offence faults[FAULT_COUNT];
-    uint32_t strays[2][2][STRAY_LINES][STRAY_COLUMNS / 32]; // [FAULT_OOB_LOAD or FAULT_OOB_STORE][side]
+    // [FAULT_OOB_LOAD or FAULT_OOB_STORE][side]
+    union {
+        uint32_t out_of_bounds_map[2][2][OOB_MAP_LINES][OOB_MAP_COLUMNS / 32];
+        uint32_t strays[2][2][OOB_MAP_LINES][OOB_MAP_COLUMNS / 32];
+    };
 } BufferTally;
 
 typedef enum {
@@ -76,12 +80,13 @@ typedef struct {
     uint8_t arguments[256]; // from the arguments' address to the end of their variable, or as many as fit
 } PrintRecord;
 
-PORTABLE void stray_note(BufferTally *tally, const Window *window, int64_t offset, Fault fault)
+PORTABLE void out_of_bounds_note(BufferTally *tally, const Window *window, int64_t offset, Fault fault)
 {
     int64_t pitch = (int64_t)window->pitch;
     int64_t line = offset < 0 ? (-offset - 1) / pitch : MAX(offset - (int64_t)window->size, 0) / pitch;
-    uint32_t column = (uint32_t)((offset % pitch + pitch) % pitch * STRAY_COLUMNS / pitch);
-    atomic_set_bits(&tally->strays[fault][offset >= 0][MIN(line, STRAY_LINES - 1)][column / 32], 1U << column % 32);
+    uint32_t column = (uint32_t)((offset % pitch + pitch) % pitch * OOB_MAP_COLUMNS / pitch);
+    atomic_set_bits(&tally->out_of_bounds_map[fault][offset >= 0][MIN(line, OOB_MAP_LINES - 1)][column / 32],
+                    1U << column % 32);
 }
 
 // Notes who faulted and where. `window` is NULL for an address in no buffer. Counting each thread once in `threads` is
@@ -92,5 +97,5 @@ PORTABLE void fault_note(Tally *tally, Culprit *by_instruction, const Window *wi
     BufferTally *buffer = &tally->buffers[window ? window->buffer : LIMIT_BUFFERS];
     culprit_note(&buffer->faults[fault].first, thread, instruction);
     culprit_note(&by_instruction[instruction], thread, instruction);
-    if (window && fault <= FAULT_OOB_STORE) stray_note(buffer, window, window_offset(address), fault);
+    if (window && fault <= FAULT_OOB_STORE) out_of_bounds_note(buffer, window, window_offset(address), fault);
 }

@@ -7,11 +7,13 @@ void trace_copy(Trace *copy, const Trace *original)
     *copy = *original;
     blob_retain(copy->faults_by_instruction);
     blob_retain(copy->printed);
+    blob_retain(copy->findings);
 }
 
 void trace_release(Trace *trace)
 {
     blob_release(trace->faults_by_instruction);
     blob_release(trace->printed);
+    blob_release(trace->findings);
     memset(trace, 0, sizeof *trace);
 }

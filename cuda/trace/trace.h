@@ -10,6 +10,7 @@ typedef struct {
     uint64_t count;
     uint64_t first, last;              // byte offsets, in memory order
     uint32_t left, top, right, bottom; // the pixels' bounding box, inclusive; not kept for `written`
+    uint32_t front, back;              // likewise its first and last slice
 } Region;
 
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
     BufferSummary buffers[LIMIT_BUFFERS];
     Blob *faults_by_instruction; // a Culprit for each of the kernel's instructions
     Blob *printed;               // what printf wrote, in order of block, barrier and warp; NULL for nothing
+    Blob *findings;              // the Findings that checks raised (cuda/checks/finding.h); NULL for none
     TraceBufferLayout layout;    // of the shown buffer
     double seconds;              // how long tracing took by the wall clock, loading the kernel aside
 } Trace;

@@ -1,4 +1,4 @@
-// A sheet is all that the shaders read about one buffer, in one block of memory: with interop, the PBO itself.
+// A trace buffer is all that the shaders read about one buffer, in one block of memory: with interop, the PBO itself.
 #pragma once
 
 #include "cuda/launch/shape.h"
@@ -15,7 +15,8 @@ typedef struct {
     uint32_t cell_shift;
 } TraceBufferLayout;
 
-// The pyramid has a byte for each tile, with bit (1 << mark) set if any element in the tile has that mark. Level 0 has
+// Each slice has a pyramid of its own, and they follow each other with no gap.
+// A pyramid has a byte for each tile, with bit (1 << mark) set if any element in the tile has that mark. Level 0 has
 // tiles of 2x2 pixels, row by row; each level follows the last and doubles the side, until one tile covers everything.
 // MARK_UNWRITTEN is set only in a buffer that must be filled.
 PORTABLE uint32_t pyramid_tiles_along(uint32_t pixels, uint32_t level)
@@ -28,9 +29,16 @@ PORTABLE uint64_t pyramid_level_bytes(const Shape *shape, uint32_t level)
     return (uint64_t)pyramid_tiles_along(shape->width, level) * pyramid_tiles_along(shape->height, level);
 }
 
+// Of one slice.
 PORTABLE uint64_t pyramid_bytes(const Shape *shape)
 {
     uint64_t bytes = 1;
     for (uint32_t level = 0; pyramid_level_bytes(shape, level) > 1; level++) bytes += pyramid_level_bytes(shape, level);
     return bytes;
+}
+
+// Where the pyramid of slice `z` starts, from TraceBufferLayout.pyramid.
+PORTABLE uint64_t pyramid_start(const Shape *shape, uint32_t z)
+{
+    return z ? z * pyramid_bytes(shape) : 0;
 }

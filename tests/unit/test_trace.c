@@ -35,6 +35,7 @@ static const char SOURCE[] =
     "__global__ void nothing() {}\n";
 
 enum { STEPS = 3, MOST_THREADS = 400, MOST_ACCESSES = STEPS * MOST_THREADS, SKIP = 3, PLAN = 0, OUT = 1 };
+enum { MOST_SLICES = 5 };
 
 typedef struct {
     int32_t offset, kind;
@@ -65,7 +66,7 @@ static Buffer *add_buffer(Launch *launch, Shape shape, bool with_contents)
     return buffer;
 }
 
-static void make_trial(Trial *trial, uint64_t *seed)
+static void make_trial(Trial *trial, bool volume, uint64_t *seed)
 {
     static const char *const entries[] = {"by1", "by4", "by16"};
     uint32_t which = random_between(seed, 0, 2), size = trial->size = 1U << 2 * which;
@@ -82,6 +83,12 @@ static void make_trial(Trial *trial, uint64_t *seed)
     Shape shape =
         shape_pitched(random_between(seed, 0, ELEMENT_F64), random_between(seed, 0, LAYOUT_PLANES),
                       random_between(seed, 1, 24), random_between(seed, 1, 12), random_between(seed, 1, 4), 0);
+    if (volume) {
+        shape.width = random_between(seed, 1, 9);
+        shape.height = random_between(seed, 1, 6);
+        shape.depth = random_between(seed, 1, MOST_SLICES);
+        shape.channels = random_between(seed, 1, 9);
+    }
     shape_lay_out(&shape, shape_line_bytes(&shape) + (uint64_t)random_between(seed, 0, 1) * 16);
     add_buffer(launch, shape, false)->must_be_filled = true;
 
@@ -89,7 +96,10 @@ static void make_trial(Trial *trial, uint64_t *seed)
     uint32_t slots = (uint32_t)(shape_bytes(&shape) / size), style = random_between(seed, 0, 3);
     for (uint32_t i = 0; i < trial->threads * STEPS; i++) {
         int32_t kind = (int32_t)random_between(seed, 0, SKIP), slot = (int32_t)random_between(seed, 0, slots + 4) - 2;
-        if (style == 0) slot = (int32_t)(i / STEPS), kind = i % STEPS == 1 && i / STEPS < slots ? ACCESS_STORE : SKIP;
+        if (style == 0) {
+            slot = (int32_t)(i / STEPS);
+            kind = i % STEPS == 1 && i / STEPS < slots ? ACCESS_STORE : SKIP;
+        }
         if (style == 1) slot = (int32_t)random_between(seed, 0, slots - !!slots);
         if (kind == ACCESS_ATOMIC && size != 4) kind = SKIP;
         plan[i] = (Planned){slot * (int32_t)size + (style == 3 && random_between(seed, 0, 20) == 0), kind};
@@ -151,31 +161,38 @@ static Fate fate_of(const Trial *trial, uint64_t offset)
 
 static void include(Region *region, uint64_t offset, Position at)
 {
-    if (!region->count) *region = (Region){0, offset, offset, at.x, at.y, at.x, at.y};
-    *region = (Region){region->count + 1,        region->first,          offset,
-                       MIN(region->left, at.x),  MIN(region->top, at.y), MAX(region->right, at.x),
-                       MAX(region->bottom, at.y)};
+    if (!region->count) *region = (Region){0, offset, offset, at.x, at.y, at.x, at.y, at.z, at.z};
+    *region = (Region){region->count + 1,
+                       region->first,
+                       offset,
+                       MIN(region->left, at.x),
+                       MIN(region->top, at.y),
+                       MAX(region->right, at.x),
+                       MAX(region->bottom, at.y),
+                       MIN(region->front, at.z),
+                       MAX(region->back, at.z)};
 }
 
-static void check_elements(const Trial *trial, const uint8_t *sheet)
+static void check_elements(const Trial *trial, const uint8_t *trace_buffer)
 {
     const Shape *shape = &trial->launch.buffers[OUT].shape;
     const TraceBufferLayout *layout = &trial->trace.layout;
     Region marked[MARK_RACED + 1] = {0}, written = {0};
-    uint8_t pyramid[256] = {0};
+    uint8_t pyramids[MOST_SLICES][256] = {0};
     Position at;
     for (uint64_t offset = 0; offset < shape_bytes(shape); offset += element_size(shape->type)) {
         if (!shape_position(shape, (int64_t)offset, &at)) continue;
         assert_int_equal(shape_offset(shape, at), offset);
         Fate fate = fate_of(trial, offset);
-        uint32_t word = ((const uint32_t *)(sheet + layout->owners))[offset >> layout->cell_shift];
+        uint32_t word = ((const uint32_t *)(trace_buffer + layout->owners))[offset >> layout->cell_shift];
         assert_int_equal(owner_exists(word) ? (int64_t)owner_thread(word) : -1, fate.owner);
         if (fate.owner >= 0) include(&written, offset, at);
         for (Mark mark = 0; mark <= MARK_RACED; mark++) {
             if (!fate.marks[mark]) continue;
             include(&marked[mark], offset, at);
             for (uint64_t side = 2, start = 0; start < pyramid_bytes(shape); side *= 2) {
-                pyramid[start + at.y / side * divide_up(shape->width, side) + at.x / side] |= (uint8_t)(1 << mark);
+                pyramids[at.z][start + at.y / side * divide_up(shape->width, side) + at.x / side] |=
+                    (uint8_t)(1 << mark);
                 start += divide_up(shape->width, side) * divide_up(shape->height, side);
             }
         }
@@ -183,7 +200,10 @@ static void check_elements(const Trial *trial, const uint8_t *sheet)
     const BufferSummary *summary = &trial->trace.buffers[OUT];
     assert_memory_equal(summary->marked, marked, sizeof marked);
     assert_memory_equal(&summary->written, &written, offsetof(Region, left));
-    assert_memory_equal(sheet + layout->pyramid, pyramid, pyramid_bytes(shape));
+    for (uint32_t z = 0; z < shape->depth; z++)
+        assert_memory_equal(trace_buffer + layout->pyramid + pyramid_start(shape, z), pyramids[z],
+                            pyramid_bytes(shape));
+    assert_true(layout->pyramid + pyramid_start(shape, shape->depth) <= layout->warps);
 }
 
 static Fault fault_of(const Trial *trial, Planned access)
@@ -248,17 +268,17 @@ static void check_store_traffic(const Trial *trial, const WarpTally *warps)
     assert_memory_equal(&trial->trace.tally.stores, &total, sizeof total);
 }
 
-static void check_writers(const Trial *trial, uint32_t x, uint32_t y)
+static void check_writers(const Trial *trial, Position first, uint32_t channels)
 {
     const Shape *shape = &trial->launch.buffers[OUT].shape;
     Details details;
-    assert_succeeds(details_of_writers(&trial->launch, &trial->trace, OUT, x, y, NULL, &details, &error), &error);
+    assert_succeeds(
+        details_of_pixel_writers(&trial->launch, &trial->trace, OUT, first, channels, NULL, &details, &error), &error);
     size_t found = 0;
     for (uint32_t i = 0; i < trial->threads * STEPS; i++) {
         bool writes = false;
-        for (uint32_t channel = 0; channel < shape->channels; channel++)
-            writes |= covers(trial, trial->plan[i], shape_offset(shape, (Position){x, y, 0, channel}),
-                             element_size(shape->type));
+        for (Position at = first; at.channel < first.channel + channels; at.channel++)
+            writes |= covers(trial, trial->plan[i], shape_offset(shape, at), element_size(shape->type));
         if (!writes || trial->plan[i].kind == ACCESS_LOAD) continue;
         assert_true(found < details.accesses.count);
         assert_int_equal(details.accesses.items[found].thread, i / STEPS);
@@ -269,26 +289,42 @@ static void check_writers(const Trial *trial, uint32_t x, uint32_t y)
     details_release(&details);
 }
 
-static void random_plans_are_counted_exactly(void **state)
+static void check_random_plans(bool volumes, uint64_t seed)
 {
-    (void)state;
     static Trial trial;
-    uint64_t seed = 1;
     for (int round = 0; round < 400; round++) {
-        make_trial(&trial, &seed);
+        make_trial(&trial, volumes, &seed);
         TraceOptions options = {.with_trace_buffer = true, .shown = OUT};
         assert_succeeds(tracer_run(test_backend(), &trial.launch, &options, &trial.trace, &error), &error);
-        Blob *sheet = blob_create(trial.trace.layout.size, &error);
-        assert_succeeds(tracer_read_trace_buffer(test_backend(), sheet->data, &error), &error);
-        check_elements(&trial, sheet->data);
+        Blob *trace_buffer = blob_create(trial.trace.layout.size, &error);
+        assert_succeeds(tracer_read_trace_buffer(test_backend(), trace_buffer->data, &error), &error);
+        check_elements(&trial, trace_buffer->data);
         check_threads(&trial);
-        check_store_traffic(&trial, (const WarpTally *)(sheet->data + trial.trace.layout.warps));
+        check_store_traffic(&trial, (const WarpTally *)(trace_buffer->data + trial.trace.layout.warps));
         const Shape *shape = &trial.launch.buffers[OUT].shape;
-        check_writers(&trial, random_between(&seed, 0, shape->width - 1), random_between(&seed, 0, shape->height - 1));
-        blob_release(sheet);
+        Position first = {0};
+        first.x = random_between(&seed, 0, shape->width - 1);
+        first.y = random_between(&seed, 0, shape->height - 1);
+        first.z = random_between(&seed, 0, shape->depth - 1);
+        check_writers(&trial, first, shape->channels);
+        first.channel = random_between(&seed, 0, shape->channels - 1);
+        check_writers(&trial, first, random_between(&seed, 1, shape->channels - first.channel));
+        blob_release(trace_buffer);
         trace_release(&trial.trace);
         launch_release(&trial.launch);
     }
+}
+
+static void random_plans_are_counted_exactly(void **state)
+{
+    (void)state;
+    check_random_plans(false, 1);
+}
+
+static void so_are_plans_over_slices_and_many_channels(void **state)
+{
+    (void)state;
+    check_random_plans(true, 2);
 }
 
 static const Trace *trace_and_release(Launch *launch, TraceOptions options)
@@ -340,6 +376,83 @@ static void values_give_a_range_and_mismatches(void **state)
     }
 }
 
+static Position random_position(uint64_t *seed, const Shape *shape)
+{
+    Position at;
+    at.x = random_between(seed, 0, shape->width - 1);
+    at.y = random_between(seed, 0, shape->height - 1);
+    at.z = random_between(seed, 0, shape->depth - 1);
+    at.channel = random_between(seed, 0, shape->channels - 1);
+    return at;
+}
+
+static Shape random_volume(uint64_t *seed, ElementType type)
+{
+    Shape shape = {.type = type};
+    shape.layout = random_between(seed, 0, LAYOUT_PLANES);
+    shape.width = random_between(seed, 1, 40);
+    shape.height = random_between(seed, 1, 9);
+    shape.depth = random_between(seed, 1, MOST_SLICES);
+    shape.channels = random_between(seed, 1, 7);
+    shape_lay_out(&shape, shape_line_bytes(&shape) + (uint64_t)random_between(seed, 0, 1) * 24);
+    return shape;
+}
+
+static void a_value_in_any_slice_counts_for_the_range_and_alpha(void **state)
+{
+    (void)state;
+    uint64_t seed = 3;
+    for (int round = 0; round < 200; round++) {
+        Launch launch = launch_of("nothing");
+        Shape shape = random_volume(&seed, ELEMENT_I16);
+        Position at = random_position(&seed, &shape);
+        element_store(shape.type, add_buffer(&launch, shape, true)->contents->data + shape_offset(&shape, at), -7);
+        const BufferSummary *summary = trace_and_release(&launch, (TraceOptions){.with_trace_buffer = true})->buffers;
+        bool has_alpha = shape.channels == 2 || shape.channels == 4;
+        assert_true(summary->lowest == -7);
+        assert_int_equal(summary->alpha_all_zero, has_alpha && at.channel + 1 < shape.channels);
+    }
+}
+
+// Each reference differs from its value, though it would round or saturate to it in the buffer's type.
+static void a_reference_of_another_type_is_compared_as_it_is(void **state)
+{
+    (void)state;
+    static const struct {
+        ElementType type, expected_type;
+        double value, expected;
+    } cases[] = {
+        {ELEMENT_U8, ELEMENT_I32, 255, 400},      {ELEMENT_U8, ELEMENT_I8, 0, -3},
+        {ELEMENT_U8, ELEMENT_F32, 7, 7.25},       {ELEMENT_I16, ELEMENT_F64, -32768, -1e9},
+        {ELEMENT_F16, ELEMENT_F32, 2048, 2048.5}, {ELEMENT_F32, ELEMENT_F64, 1, 1 + 0x1p-30},
+        {ELEMENT_I32, ELEMENT_U8, -1, 255},       {ELEMENT_F64, ELEMENT_U16, 65536, 65535},
+    };
+    uint64_t seed = 4;
+    for (size_t round = 0; round < 10 * COUNT_OF(cases); round++) {
+        size_t which = round % COUNT_OF(cases);
+        Launch launch = launch_of("nothing");
+        Shape shape = random_volume(&seed, cases[which].type);
+        Shape retyped = shape_retyped(&shape, cases[which].expected_type);
+        Buffer *buffer = add_buffer(&launch, shape, true);
+        buffer->expected_type = retyped.type;
+        buffer->expected = blob_create(shape_bytes(&retyped), &error);
+        Position at;
+        for (uint64_t offset = 0; offset < shape_bytes(&shape); offset += element_size(shape.type)) {
+            if (!shape_position(&shape, (int64_t)offset, &at)) continue;
+            double alike = random_between(&seed, 0, 100);
+            element_store(shape.type, buffer->contents->data + offset, alike);
+            element_store(retyped.type, buffer->expected->data + shape_offset(&retyped, at), alike);
+        }
+        at = random_position(&seed, &shape);
+        element_store(shape.type, buffer->contents->data + shape_offset(&shape, at), cases[which].value);
+        element_store(retyped.type, buffer->expected->data + shape_offset(&retyped, at), cases[which].expected);
+        Region only = {0};
+        include(&only, shape_offset(&shape, at), at);
+        assert_memory_equal(&trace_and_release(&launch, (TraceOptions){0})->buffers[0].marked[MARK_MISMATCH], &only,
+                            sizeof only);
+    }
+}
+
 static void printf_comes_out_in_thread_order(void **state)
 {
     (void)state;
@@ -368,8 +481,11 @@ int main(void)
     assert_succeeds(module, &error);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_plans_are_counted_exactly),
+        cmocka_unit_test(so_are_plans_over_slices_and_many_channels),
         cmocka_unit_test(a_store_through_a_pointer_in_memory_is_owned),
         cmocka_unit_test(values_give_a_range_and_mismatches),
+        cmocka_unit_test(a_value_in_any_slice_counts_for_the_range_and_alpha),
+        cmocka_unit_test(a_reference_of_another_type_is_compared_as_it_is),
         cmocka_unit_test(printf_comes_out_in_thread_order),
         cmocka_unit_test(every_half_survives_a_round_trip),
     };

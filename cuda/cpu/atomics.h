@@ -1,0 +1,4 @@
+// Carries out atom and red.
+#pragma once
+
+#include "cuda/cpu/worker.h"
