@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "app/cli/commands.h"
+#include "app/report/json.h"
 #include "app/report/terminal.h"
 #include "app/view/offscreen.h"
 #include "app/view/window.h"
@@ -31,6 +32,7 @@ static int (*const commands[COMMAND_COUNT])(const Options *, Error *) = {
 
 int main(int count, char **words)
 {
+    json_start();
     Options options;
     g_auto(Error) error = {0};
     int status =

@@ -33,8 +33,8 @@ static void print_options(Command topic)
         if (topic != COMMAND_HELP && !(option->places >> topic & 1)) continue;
         if (heading) print_heading(heading);
         heading = NULL;
-        char letter[] = {'-', option->letter, ',', '\0'}, usage[64];
-        snprintf(usage, sizeof usage, "%s %s", option->name, option->value ? option->value : "");
+        char letter[] = {'-', option->letter, ',', '\0'};
+        g_autofree char *usage = g_strdup_printf("%s %s", option->name, option->value ? option->value : "");
         printf("  %3s --%-24s %c %s\n", option->letter ? letter : "", usage, option->places & IN_FILE ? '*' : ' ',
                option->help);
     }
@@ -66,7 +66,8 @@ int command_version(const Options *options, Error *error)
 
 int command_list(const Options *options, Error *error)
 {
-    (void)options, (void)error;
+    (void)options;
+    (void)error;
     terminal_print(stdout, STYLE_STRONG, "Built-in kernels (--kernel NAME)\n");
     for (size_t i = 0; i < builtin_count; i++) printf("  %-20s %s\n", builtins[i].name, builtins[i].summary);
     print_heading("Their mappings (--mapping NAME)");

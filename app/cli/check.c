@@ -1,11 +1,14 @@
+// `gridlens check`.
 #include <stdlib.h>
 #include <string.h>
 
 #include "app/cli/commands.h"
 #include "app/image/image.h"
 #include "app/report/awkward.h"
-#include "app/report/report.h"
+#include "app/report/launch_json.h"
+#include "app/report/launch_text.h"
 #include "app/report/terminal.h"
+#include "app/scene/build.h"
 #include "app/scene/fit.h"
 
 typedef struct {
@@ -13,10 +16,11 @@ typedef struct {
     SceneCache *cache;
     Tracer *tracer;
     Scene scene;
-    Probe probe;
+    Recording *recording; // of the scene's one launch
+    Probe *probe;
     AwkwardReport awkward;
     FitAdvice advice;
-} Check;
+} CheckCommand;
 
 static const char *path_of_save(const char *save)
 {
@@ -25,15 +29,14 @@ static const char *path_of_save(const char *save)
 
 static uint32_t buffer_of_save(const Launch *launch, const char *save, Error *error)
 {
-    char name[2 * NAME_CAPACITY];
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(save, "="), save);
+    g_autofree char *name = g_strndup(save, strcspn(save, "="));
     uint32_t buffer = find_buffer(launch, name, error);
     if (buffer == NO_BUFFER) error_set(error, "--save: %s", error->text);
     return buffer;
 }
 
 // Before the launch, so that a slip costs no time and no file.
-static bool outputs_are_sound(const Check *check, Error *error)
+static bool outputs_are_sound(const CheckCommand *check, Error *error)
 {
     const Words *saves = &check->options->saves;
     for (size_t i = 0; i <= saves->count; i++) {
@@ -49,7 +52,7 @@ static bool outputs_are_sound(const Check *check, Error *error)
     return true;
 }
 
-static bool probe_is_inside(const Check *check, Error *error)
+static bool probe_is_inside(const CheckCommand *check, Error *error)
 {
     const Options *options = check->options;
     const Shape *shape = &check->scene.record->launch.buffers[check->scene.record->output].shape;
@@ -58,7 +61,7 @@ static bool probe_is_inside(const Check *check, Error *error)
                 shape->width, shape->height);
 }
 
-static bool save_buffer(Check *check, const char *save, Error *error)
+static bool save_buffer(CheckCommand *check, const char *save, Error *error)
 {
     uint32_t buffer = buffer_of_save(&check->scene.record->launch, save, error);
     const Shape *shape = &check->scene.record->launch.buffers[buffer].shape;
@@ -69,7 +72,7 @@ static bool save_buffer(Check *check, const char *save, Error *error)
     return saved;
 }
 
-static bool save_outputs(Check *check, Error *error)
+static bool save_outputs(CheckCommand *check, Error *error)
 {
     const Options *options = check->options;
     for (size_t i = 0; i < options->saves.count; i++)
@@ -84,23 +87,23 @@ static bool save_outputs(Check *check, Error *error)
     return saved;
 }
 
-static bool trace_launch(Check *check, Error *error)
+static bool trace_launch(CheckCommand *check, Error *error)
 {
-    return (check->cache = scene_cache_create(error)) &&
-           scene_build(check->cache, &check->options->request, NULL, &check->scene, error) &&
+    return scene_build(check->cache, &check->options->request, NULL, &check->scene, error) &&
            outputs_are_sound(check, error) && probe_is_inside(check, error) &&
            (check->tracer = tracer_create(check->options->backend, error)) &&
            analyse(check->scene.record, check->tracer, &(DiagnosisOptions){.allowed = check->options->allowed}, error);
 }
 
 // The last two steps run other launches, so they come after everything that reads this one's memory.
-static bool examine(Check *check, Error *error)
+static bool examine(CheckCommand *check, Error *error)
 {
     const Options *options = check->options;
     const Scene *scene = &check->scene;
-    if (options->has_probe && !probe_collect(scene->record, options->probe_x, options->probe_y, &check->probe, error))
+    check->recording = recording_of_one(scene->record);
+    if (options->has_probe && !(check->probe = probe_collect(scene->record, options->probe_x, options->probe_y, error)))
         return false;
-    if (diagnosis_has_error(&check->scene.record->diagnosis))
+    if (recording_has_error(check->recording))
         fit_advise(check->cache, check->tracer, &options->request, scene, options->allowed, &check->advice);
     return !options->awkward || awkward_check(check->cache, check->tracer, options, scene, &check->awkward, error);
 }
@@ -112,27 +115,29 @@ static void print_kernel_output(FILE *stream, const Trace *trace)
         fprintf(stream, "[only the first %d printf calls are kept]\n", LIMIT_PRINTS);
 }
 
-static bool tell(const Check *check, Error *error)
+static bool tell(const CheckCommand *check, Error *error)
 {
     const Options *options = check->options;
     Report report = {.scene = &check->scene,
                      .tracer = check->tracer,
-                     .probe = options->has_probe ? &check->probe : NULL,
-                     .advice = *check->advice.options ? &check->advice : NULL};
+                     .probe = check->probe,
+                     .advice = check->advice.fitted.record ? &check->advice : NULL};
     if (options->json) {
         print_kernel_output(stderr, &check->scene.record->trace);
         json_t *object = report_json(&report);
-        return json_print(options->awkward ? json_with(object, "awkward", awkward_json(&check->awkward)) : object,
-                          error);
+        if (options->awkward) json_object_set_new(object, "awkward", awkward_json(&check->awkward));
+        return json_print(object, error);
     }
-    if (check->awkward.failed && !diagnosis_has_error(&check->scene.record->diagnosis)) {
+    if (check->awkward.failed && !recording_has_error(check->recording)) {
         AwkwardSize size = check->awkward.trials[check->awkward.smallest].size;
         terminal_print(stdout, STYLE_ERROR, "FAILED: at %ux%u, as shown last below. At its own size:\n", size.width,
                        size.height);
     }
-    report_print(stdout, &report);
-    if (check->scene.record->trace.printed)
-        fputc('\n', stdout), terminal_print(stdout, STYLE_STRONG, "The kernel printed\n");
+    report_print(stdout, verdict_of(check->recording), &report);
+    if (check->scene.record->trace.printed) {
+        fputc('\n', stdout);
+        terminal_print(stdout, STYLE_STRONG, "The kernel printed\n");
+    }
     print_kernel_output(stdout, &check->scene.record->trace);
     if (options->awkward) awkward_print(&check->awkward, stdout);
     return true;
@@ -140,12 +145,14 @@ static bool tell(const Check *check, Error *error)
 
 int command_check(const Options *options, Error *error)
 {
-    Check check = {.options = options};
+    CheckCommand check = {.options = options, .cache = scene_cache_new()};
     int status = EXIT_REFUSED;
     if (trace_launch(&check, error) && save_outputs(&check, error) && examine(&check, error) && tell(&check, error))
-        status =
-            diagnosis_has_error(&check.scene.record->diagnosis) || check.awkward.failed ? EXIT_FOUND_ERROR : EXIT_CLEAN;
-    probe_release(&check.probe);
+        status = recording_has_error(check.recording) || check.awkward.failed ? EXIT_FOUND_ERROR : EXIT_CLEAN;
+    probe_free(check.probe);
+    awkward_release(&check.awkward);
+    fit_advice_release(&check.advice);
+    recording_free(check.recording);
     scene_release(&check.scene);
     tracer_destroy(check.tracer);
     scene_cache_destroy(check.cache);

@@ -1,11 +1,10 @@
-#include "app/scene/sweep.h"
+// `gridlens sweep`.
+#include "app/report/sweep.h"
 
 #include "app/cli/commands.h"
-#include "app/options/spelling.h"
-#include "app/report/report.h"
+#include "app/report/json.h"
 #include "app/report/terminal.h"
 #include "app/scene/timing_process.h"
-#include "cuda/base/text.h"
 
 static void show_progress(void *context, size_t done, size_t total)
 {
@@ -13,100 +12,20 @@ static void show_progress(void *context, size_t done, size_t total)
     terminal_progress("Sweeping", done, total);
 }
 
-static double bytes_per_second(const SweepRow *row)
-{
-    return row->seconds > 0 ? (double)row->bytes / row->seconds : 0;
-}
-
-static double share_of_copy(const Sweep *sweep, const SweepRow *row)
-{
-    return sweep->copy_bytes_per_second > 0 ? bytes_per_second(row) / sweep->copy_bytes_per_second : 0;
-}
-
-static void print_row(const Sweep *sweep, const SweepRow *row, bool timed)
-{
-    char line[512] = "", block[40];
-    snprintf(block, sizeof block, row->block.z > 1 ? "%ux%ux%u" : "%ux%u", row->block.x, row->block.y, row->block.z);
-    text_append(line, sizeof line, "%c %-9s", row->current ? '*' : ' ', block);
-    if (sweep->has_mappings) text_append(line, sizeof line, " %-11s", mapping_names[row->mapping]);
-    if (row->seconds > 0)
-        text_append(line, sizeof line, " %10.1f %8.1f %7.0f%%", row->seconds * 1e6, bytes_per_second(row) / 1e9,
-                    100 * share_of_copy(sweep, row));
-    else if (timed)
-        text_append(line, sizeof line, " %10s %8s %8s", "-", "-", "-");
-    text_append(line, sizeof line, " %14s %16.2f %13s", grouped(row->loads.sectors + row->stores.sectors).text,
-                sweep_sectors_per_request(row), grouped(row->idle_threads).text);
-    terminal_print(stdout, row->current ? STYLE_STRONG : STYLE_PLAIN, "%s", line);
-    terminal_print(stdout, row->faulty ? STYLE_ERROR : STYLE_FAINT, "%s%s\n",
-                   row->faulty    ? "  faulty: "
-                   : *row->remark ? "  "
-                                  : "",
-                   row->remark);
-}
-
-static void print_sweep(const Scene *scene, const Tracer *tracer, const Sweep *sweep)
-{
-    const Shape *shape = &scene->record->launch.buffers[scene->record->output].shape;
-    bool timed = tracer_uses_gpu(tracer);
-    terminal_print(stdout, STYLE_STRONG, "%s on %ux%u %s, best first\n", scene->record->launch.kernel->name,
-                   shape->width, shape->height, format_name(shape).text);
-    if (timed)
-        terminal_print(
-            stdout, STYLE_PLAIN,
-            "%s: medians of %d runs without probes, from a cold L2. A copy of as many bytes makes %.0f GB/s.\n",
-            tracer_device_name(tracer), TIMING_REPEATS, sweep->copy_bytes_per_second / 1e9);
-    else
-        puts("The CPU back end gives counts and no times, so the order is by sectors.");
-    putchar('\n');
-    terminal_print(stdout, STYLE_FAINT, "  %-9s%s%s %14s %16s %13s\n", "block",
-                   sweep->has_mappings ? " mapping    " : "", timed ? "  time (us)     GB/s  of copy" : "", "sectors",
-                   "sectors/request", "idle threads");
-    for (size_t i = 0; i < sweep->row_count; i++) print_row(sweep, &sweep->rows[i], timed);
-    terminal_print(stdout, STYLE_PLAIN, "\n");
-    terminal_print(stdout, STYLE_PLAIN, "* %s\n", scene->options);
-}
-
-static json_t *measured_json(double value)
-{
-    return value > 0 ? json_real(value) : json_null();
-}
-
-static json_t *row_json(const Sweep *sweep, const SweepRow *row)
-{
-    return json_pack("{s:o, s:o, s:s?, s:b, s:b, s:o, s:o, s:o, s:o, s:f, s:I, s:I, s:I, s:o}", "block",
-                     json_dim3(row->block), "grid", json_dim3(row->grid), "mapping",
-                     sweep->has_mappings ? mapping_names[row->mapping] : NULL, "current", row->current, "faulty",
-                     row->faulty, "remark", json_text(row->remark), "seconds", measured_json(row->seconds),
-                     "gigabytes_per_second", measured_json(bytes_per_second(row) / 1e9), "share_of_copy",
-                     measured_json(share_of_copy(sweep, row)), "sectors_per_request", sweep_sectors_per_request(row),
-                     "threads", (json_int_t)row->threads, "idle_threads", (json_int_t)row->idle_threads, "bytes",
-                     (json_int_t)row->bytes, "memory", memory_json(&row->loads, &row->stores));
-}
-
-static json_t *sweep_json(const Scene *scene, const Tracer *tracer, const Sweep *sweep)
-{
-    json_t *rows = json_array();
-    for (size_t i = 0; i < sweep->row_count; i++) rows = json_appended(rows, row_json(sweep, &sweep->rows[i]));
-    return json_pack("{s:i, s:s, s:o, s:o, s:o, s:o, s:o}", "schema", 1, "backend",
-                     tracer_uses_gpu(tracer) ? "gpu" : "cpu", "device", json_text(tracer_device_name(tracer)), "kernel",
-                     json_text(scene->record->launch.kernel->name), "options", json_text(scene->options),
-                     "copy_gigabytes_per_second", measured_json(sweep->copy_bytes_per_second / 1e9), "shapes", rows);
-}
-
 int command_sweep(const Options *options, Error *error)
 {
-    SceneCache *cache = scene_cache_create(error);
+    SceneCache *cache = scene_cache_new();
     Tracer *tracer = NULL;
     Scene scene = {0};
     Sweep sweep;
     SweepOptions asked = {.allowed = options->allowed, .progress = show_progress};
     Request request = options->request;
-    bool done = cache && scene_build(cache, &request, NULL, &scene, error);
+    bool done = scene_build(cache, &request, NULL, &scene, error);
     request.fit = scene.fit;
     done = done && (tracer = tracer_create(options->backend, error)) &&
            sweep_run(cache, tracer, &request, &asked, &sweep, error);
     if (done && options->json) done = json_print(sweep_json(&scene, tracer, &sweep), error);
-    if (done && !options->json) print_sweep(&scene, tracer, &sweep);
+    if (done && !options->json) sweep_print(&scene, tracer, &sweep);
     scene_release(&scene);
     tracer_destroy(tracer);
     scene_cache_destroy(cache);

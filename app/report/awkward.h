@@ -7,4 +7,4 @@
 #include "app/scene/awkward.h"
 
 void awkward_print(const AwkwardReport *report, FILE *stream);
-json_t *awkward_json(const AwkwardReport *report); // for the report's key "awkward"; NULL when out of memory
+json_t *awkward_json(const AwkwardReport *report); // for the report's key "awkward"

@@ -2,11 +2,13 @@
 
 #include <string.h>
 
-#include "app/options/spelling.h"
-#include "app/report/report.h"
+#include "app/report/findings.h"
+#include "app/report/launch_json.h"
+#include "app/report/launch_text.h"
 #include "app/report/terminal.h"
 #include "app/scene/program.h"
 #include "cuda/base/text.h"
+#include "cuda/launch/element.h"
 
 enum { LONGEST_NAME = 60 };
 
@@ -21,81 +23,63 @@ static int brief_length(const char *name)
     return (int)(strlen(name) > LONGEST_NAME ? strcspn(name, "<") : strlen(name));
 }
 
-static void describe_launch(Record *record, char *text, size_t capacity)
+static char *describe_launch(const Record *record)
 {
     const Launch *launch = &record->launch;
-    snprintf(text, capacity, "%.*s<<<%s, %s>>>", brief_length(launch->kernel->name), launch->kernel->name,
-             dim3_text(launch->grid).text, dim3_text(launch->block).text);
-    if (record->made_at.line) text_append(text, capacity, " on line %u", record->made_at.line);
+    g_autofree char *extents = launch_extents_text(launch);
+    GString *text = g_string_new_len(launch->kernel->name, brief_length(launch->kernel->name));
+    g_string_append(text, extents);
+    if (record->made_at.line) g_string_append_printf(text, " on line %u", record->made_at.line);
     const char *joint = " writes";
     for (uint32_t i = 0; i < launch->buffer_count; i++) {
         const Buffer *buffer = &launch->buffers[i];
         if (!(tally_written(&record->trace.tally) >> i & 1)) continue;
-        text_append(text, capacity, "%s %s (%ux%u %s%s)", joint, buffer->name, buffer->shape.width,
-                    buffer->shape.height, format_name(&buffer->shape).text,
-                    record->program.assumed >> i & 1 ? ", assumed" : "");
+        g_string_append_printf(text, "%s %s (%ux%u %s%s)", joint, buffer->name, buffer->shape.width,
+                               buffer->shape.height, format_name(&buffer->shape).text,
+                               record->program.assumed >> i & 1 ? ", assumed" : "");
         joint = ",";
     }
     const Finding *first = record->diagnosis.findings;
     if (record->diagnosis.finding_count)
-        text_append(text, capacity, ": %s, %s", severity_names[first->severity],
-                    first->cause == CAUSE_UNKNOWN ? kind_names[first->kind] : cause_names[first->cause]);
+        g_string_append_printf(text, ": %s, %s", severity_names[first->severity],
+                               first->cause == CAUSE_UNKNOWN ? kind_names[first->kind] : cause_names[first->cause]);
     else
-        text_append(text, capacity, ": ok");
+        g_string_append(text, ": ok");
+    return g_string_free(text, FALSE);
 }
 
-// Launches in a row that read the same share a line.
+// Whether the record at `index` comes straight after the one before it, and reads the same.
+static bool shares_line(const Recording *recording, size_t index, const char *text)
+{
+    const Record *record = recording_record(recording, index);
+    if (record->number != recording_record(recording, index - 1)->number + 1) return false;
+    g_autofree char *own = describe_launch(record);
+    return strcmp(own, text) == 0;
+}
+
 static void print_launches(FILE *stream, const Recording *recording)
 {
-    Record *const *records = (Record *const *)recording->records->pdata;
-    char text[1024], next_text[sizeof text], label[80];
     uint64_t accounted = 0;
     for (size_t first = 0, end; first < recording->records->len; first = end) {
-        describe_launch(records[first], text, sizeof text);
-        uint64_t repeats = records[first]->repeats;
-        for (end = first + 1; end < recording->records->len && records[end]->number == records[end - 1]->number + 1;
-             end++) {
-            describe_launch(records[end], next_text, sizeof next_text);
-            if (strcmp(text, next_text) != 0) break;
-            repeats += records[end]->repeats;
-        }
-        snprintf(label, sizeof label, "%s %s", launches_word(end - first), grouped(records[first]->number).text);
+        const Record *record = recording_record(recording, first);
+        g_autofree char *text = describe_launch(record);
+        uint64_t repeats = record->repeats;
+        for (end = first + 1; end < recording->records->len && shares_line(recording, end, text); end++)
+            repeats += recording_record(recording, end)->repeats;
+
+        g_autoptr(GString) label = g_string_new(launches_word(end - first));
+        g_string_append_printf(label, " %s", grouped(record->number).text);
         if (end - first > 1)
-            text_append(label, sizeof label, end - first == 2 ? " and %s" : " to %s",
-                        grouped(records[end - 1]->number).text);
-        if (repeats) text_append(label, sizeof label, ", and %s later", grouped(repeats).text);
-        terminal_print(stream, STYLE_STRONG, "%s: ", label);
-        terminal_print(stream, diagnosis_has_error(&records[first]->diagnosis) ? STYLE_ERROR : STYLE_PLAIN, "%s\n",
-                       text);
+            g_string_append_printf(label, end - first == 2 ? " and %s" : " to %s",
+                                   grouped(recording_record(recording, end - 1)->number).text);
+        if (repeats) g_string_append_printf(label, ", and %s later", grouped(repeats).text);
+        terminal_print(stream, STYLE_STRONG, "%s: ", label->str);
+        terminal_print(stream, diagnosis_has_error(&record->diagnosis) ? STYLE_ERROR : STYLE_PLAIN, "%s\n", text);
         accounted += end - first + repeats;
     }
     if (accounted < recording->launches)
         terminal_print(stream, STYLE_PLAIN, "and %s more, of too many kinds to list\n",
                        grouped(recording->launches - accounted).text);
-}
-
-static bool have_like_findings(const Record *a, const Record *b)
-{
-    if (a->launch.kernel != b->launch.kernel || a->diagnosis.finding_count != b->diagnosis.finding_count) return false;
-    for (uint32_t i = 0; i < a->diagnosis.finding_count; i++) {
-        const Finding *x = &a->diagnosis.findings[i], *y = &b->diagnosis.findings[i];
-        if (x->kind != y->kind || x->cause != y->cause || x->severity != y->severity ||
-            x->source.line != y->source.line || strcmp(x->buffer, y->buffer) != 0)
-            return false;
-    }
-    return true;
-}
-
-// How many launches have these findings, or 0 if an earlier one does.
-static uint64_t launches_alike(const Recording *recording, size_t index)
-{
-    uint64_t count = 0;
-    for (size_t i = 0; i < recording->records->len; i++) {
-        if (!have_like_findings(recording_record(recording, i), recording_record(recording, index))) continue;
-        if (i < index) return 0;
-        count += 1 + recording_record(recording, i)->repeats;
-    }
-    return count;
 }
 
 static void print_launch_findings(FILE *stream, Record *record, uint64_t alike, const Options *options)
@@ -107,7 +91,7 @@ static void print_launch_findings(FILE *stream, Record *record, uint64_t alike, 
     fputc(':', stream);
     Scene scene;
     record_scene(record, options, &scene);
-    diagnosis_print(stream, &scene, &record->diagnosis);
+    findings_print(stream, &scene);
     scene_release(&scene);
 }
 
@@ -116,15 +100,10 @@ static const char *path_of(const HostFinding *found, const Options *options)
     return found->at.path ? found->at.path : options->programs.items[0];
 }
 
-static void print_verdict(FILE *stream, const Recording *recording, const uint64_t *counts)
+static void print_ending(FILE *stream, const Recording *recording)
 {
-    bool failed = counts[SEVERITY_ERROR];
     fputc('\n', stream);
-    terminal_print(stream, failed ? STYLE_ERROR : STYLE_GOOD, "%s", failed ? "FAILED: " : "OK: no errors");
-    for (Severity severity = 0; severity < SEVERITY_COUNT; severity++)
-        if (counts[severity])
-            terminal_print(stream, failed ? STYLE_ERROR : STYLE_GOOD, "%s%s %s%s", severity ? ", " : "",
-                           grouped(counts[severity]).text, severity_names[severity], plural(counts[severity]));
+    verdict_print(stream, verdict_of(recording));
     terminal_print(stream, STYLE_PLAIN, " in %s %s.", grouped(recording->launches).text,
                    launches_word(recording->launches));
     if (recording->ending == ENDING_INTERRUPTED)
@@ -136,26 +115,20 @@ static void print_verdict(FILE *stream, const Recording *recording, const uint64
     fputc('\n', stream);
 }
 
-// The host's come first, since a kernel's faults often follow from them.
-static void print_findings(FILE *stream, const Recording *recording, const Options *options, Record *shown)
+// The host's come first, since a kernel's faults often follow from them. Those of `shown` have been printed already.
+static void print_findings(FILE *stream, const Recording *recording, const Options *options, const Record *shown)
 {
-    uint64_t counts[SEVERITY_COUNT] = {0};
     for (size_t i = 0; i < recording->host_findings->len; i++) {
         const HostFinding *found = recording_host_finding(recording, i);
-        Finding finding = found->finding;
-        if (found->times > 1) text_append(finding.fact, sizeof finding.fact, " (%s times)", grouped(found->times).text);
         fputc('\n', stream);
-        finding_print(stream, &finding, path_of(found, options), found->at.source);
-        counts[finding.severity]++;
+        finding_print(stream, &found->finding, found->times, path_of(found, options), found->at.source);
     }
     for (size_t i = 0; i < recording->records->len; i++) {
         Record *record = recording_record(recording, i);
-        uint64_t alike = record->diagnosis.finding_count ? launches_alike(recording, i) : 0;
-        if (!alike) continue;
-        if (record != shown) print_launch_findings(stream, record, alike, options);
-        for (uint32_t k = 0; k < record->diagnosis.finding_count; k++) counts[record->diagnosis.findings[k].severity]++;
+        uint64_t alike = record->diagnosis.finding_count ? verdict_launches_alike(recording, i) : 0;
+        if (alike && record != shown) print_launch_findings(stream, record, alike, options);
     }
-    print_verdict(stream, recording, counts);
+    print_ending(stream, recording);
 }
 
 void summary_print_findings(FILE *stream, const Recording *recording, const Options *options)
@@ -163,28 +136,24 @@ void summary_print_findings(FILE *stream, const Recording *recording, const Opti
     print_findings(stream, recording, options, NULL);
 }
 
-// --probe is about the launch that --launch picks, or else the first. Release the scene and the probe either way.
-static bool make_report(Record *record, const Options *options, Scene *scene, Probe *probe, Report *report,
-                        Error *error)
+// --probe is about the launch that --launch picks, or else the first. Any other gets NULL.
+static bool probe_launch(const Record *record, const Options *options, Probe **probe, Error *error)
 {
-    record_scene(record, options, scene);
-    *probe = (Probe){0};
     bool probed = options->has_probe && record->number == MAX(options->launch_number, 1) && record->launch.buffer_count;
-    *report = (Report){scene, report->tracer, probed ? probe : NULL, NULL};
-    return !probed || probe_collect(record, options->probe_x, options->probe_y, probe, error);
+    *probe = probed ? probe_collect(record, options->probe_x, options->probe_y, error) : NULL;
+    return *probe || !probed;
 }
 
 static bool print_in_full(FILE *stream, Record *record, const Options *options, const Tracer *tracer, Error *error)
 {
-    Scene scene;
-    Probe probe;
-    Report report = {.tracer = tracer};
-    bool made = make_report(record, options, &scene, &probe, &report, error);
+    g_autoptr(Probe) probe = NULL;
     fputc('\n', stream);
-    if (made) report_print(stream, &report);
-    probe_release(&probe);
+    if (!probe_launch(record, options, &probe, error)) return false;
+    Scene scene;
+    record_scene(record, options, &scene);
+    report_print(stream, verdict_of_launch(record), &(Report){&scene, tracer, probe, NULL});
     scene_release(&scene);
-    return made;
+    return true;
 }
 
 bool summary_print(FILE *stream, const Recording *recording, const Options *options, const Tracer *tracer, Error *error)
@@ -201,23 +170,33 @@ bool summary_print(FILE *stream, const Recording *recording, const Options *opti
 
 static json_t *line_json(HostLine at)
 {
-    return at.line ? json_pack("{s:o, s:I}", "file", json_text(at.path), "line", (json_int_t)at.line) : json_null();
+    return at.line ? json_pack("{s:o, s:o}", "file", json_text(at.path), "line", json_count(at.line)) : json_null();
 }
 
-static bool append_launch(json_t **launches, Record *record, const Options *options, const Tracer *tracer, Error *error)
+static json_t *record_json(Record *record, const Options *options, const Tracer *tracer, Error *error)
 {
+    g_autoptr(Probe) probe = NULL;
+    if (!probe_launch(record, options, &probe, error)) return NULL;
     Scene scene;
-    Probe probe;
-    Report report = {.tracer = tracer};
-    bool made = make_report(record, options, &scene, &probe, &report, error);
-    if (made) {
-        json_t *object = json_with(report_json(&report), "number", json_integer((json_int_t)record->number));
-        object = json_with(object, "repeats", json_integer((json_int_t)record->repeats));
-        *launches = json_appended(*launches, json_with(object, "made_at", line_json(record->made_at)));
-    }
-    probe_release(&probe);
+    record_scene(record, options, &scene);
+    json_t *object = report_json(&(Report){&scene, tracer, probe, NULL});
     scene_release(&scene);
-    return made;
+    json_object_set_new(object, "number", json_count(record->number));
+    json_object_set_new(object, "repeats", json_count(record->repeats));
+    json_object_set_new(object, "made_at", line_json(record->made_at));
+    return object;
+}
+
+static json_t *host_findings_json(const Recording *recording, const Options *options)
+{
+    json_t *findings = json_array();
+    for (size_t i = 0; i < recording->host_findings->len; i++) {
+        const HostFinding *found = recording_host_finding(recording, i);
+        json_t *object = finding_json(&found->finding, path_of(found, options));
+        json_object_set_new(object, "times", json_count(found->times));
+        json_array_append_new(findings, object);
+    }
+    return findings;
 }
 
 bool summary_print_json(const Recording *recording, const Options *options, const Tracer *tracer, Error *error)
@@ -225,21 +204,15 @@ bool summary_print_json(const Recording *recording, const Options *options, cons
     static const char *const endings[] = {
         [ENDING_EXITED] = "exited", [ENDING_CRASHED] = "crashed", [ENDING_INTERRUPTED] = "interrupted"};
     if (options->launch_number && !recording_launch(recording, options->launch_number, error)) return false;
-    json_t *launches = json_array();
+    json_auto_t *launches = json_array();
     for (size_t i = 0; i < recording->records->len; i++) {
-        if (append_launch(&launches, recording_record(recording, i), options, tracer, error)) continue;
-        json_decref(launches);
-        return false;
+        json_t *launch = record_json(recording_record(recording, i), options, tracer, error);
+        if (!launch) return false;
+        json_array_append_new(launches, launch);
     }
-    json_t *findings = json_array();
-    for (size_t i = 0; i < recording->host_findings->len; i++) {
-        const HostFinding *found = recording_host_finding(recording, i);
-        findings = json_appended(findings, json_with(finding_json(&found->finding, path_of(found, options)), "times",
-                                                     json_integer((json_int_t)found->times)));
-    }
-    return json_print(json_pack("{s:i, s:o, s:o, s:I, s:{s:s, s:i}}", "schema", 1, "launches", launches, "findings",
-                                findings, "launch_count", (json_int_t)recording->launches, "program", "ending",
-                                endings[recording->ending], recording->ending == ENDING_EXITED ? "status" : "signal",
-                                recording->status),
+    return json_print(json_pack("{s:i, s:O, s:o, s:o, s:{s:s, s:i}}", "schema", 1, "launches", launches, "findings",
+                                host_findings_json(recording, options), "launch_count", json_count(recording->launches),
+                                "program", "ending", endings[recording->ending],
+                                recording->ending == ENDING_EXITED ? "status" : "signal", recording->status),
                       error);
 }

@@ -7,43 +7,30 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { LINE_WIDTH = 100 };
+
 size_t utf8_length(const char *text, size_t available)
 {
-    static const uint32_t least_code[] = {0, 0, 0x80, 0x800, 0x10000};
-    const uint8_t *bytes = (const uint8_t *)text;
-    if (bytes[0] < 0x80) return 1;
-    size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
-    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8 || length > available) return 0;
-    uint32_t code = bytes[0] & 0x7fU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if (bytes[i] >> 6 != 2) return 0;
-        code = code << 6 | (bytes[i] & 0x3fU);
-    }
-    bool surrogate = code >= 0xd800 && code < 0xe000;
-    return code < least_code[length] || code > 0x10ffff || surrogate ? 0 : length;
-}
-
-// C0 but for the tab, DEL, and C1.
-static bool is_control(const uint8_t *character)
-{
-    return (character[0] < ' ' && character[0] != '\t') || character[0] == 0x7f ||
-           (character[0] == 0xc2 && character[1] < 0xa0);
+    return !*text ? 1
+           : g_unichar_validate(g_utf8_get_char_validated(text, (gssize)available))
+               ? (size_t)(g_utf8_next_char(text) - text)
+               : 0;
 }
 
 static void write_escaped(FILE *stream, const char *text, size_t length)
 {
-    size_t written = 0;
-    for (size_t at = 0; at < length;) {
-        size_t step = utf8_length(text + at, length - at);
-        if (step && !is_control((const uint8_t *)text + at)) {
-            at += step;
+    const char *end = text + length, *unwritten = text;
+    for (const char *at = text; at < end;) {
+        gunichar character = g_utf8_get_char_validated(at, end - at);
+        if (character == '\t' || (g_unichar_validate(character) && !g_unichar_iscntrl(character))) {
+            at = g_utf8_next_char(at);
             continue;
         }
-        fwrite(text + written, 1, at - written, stream);
-        fprintf(stream, "\\x%02x", (uint8_t)text[at]);
-        written = ++at;
+        fwrite(unwritten, 1, (size_t)(at - unwritten), stream);
+        fprintf(stream, "\\x%02x", (uint8_t)*at);
+        unwritten = ++at;
     }
-    fwrite(text + written, 1, length - written, stream);
+    fwrite(unwritten, 1, (size_t)(end - unwritten), stream);
 }
 
 static bool takes_escapes(FILE *stream)
@@ -55,10 +42,9 @@ static bool takes_escapes(FILE *stream)
 void terminal_print(FILE *stream, Style style, const char *format, ...)
 {
     static const char *const codes[] = {"", "1", "2", "1;32", "1;31", "1;33", "1;36"};
-    char text[16384];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
 
     size_t length = strlen(text);
@@ -69,6 +55,18 @@ void terminal_print(FILE *stream, Style style, const char *format, ...)
     write_escaped(stream, text, length - ends_line);
     if (styled) fputs("\033[0m", stream);
     if (ends_line) fputc('\n', stream);
+}
+
+void terminal_prose(FILE *stream, const char *label, int indent, const char *text)
+{
+    const size_t room = (size_t)(LINE_WIDTH - indent);
+    for (const char *at = text, *end = text + strlen(text); at < end; label = "") {
+        const char *gap = (size_t)(end - at) > room ? memrchr(at, ' ', room + 1) : NULL;
+        int length = (int)((gap ? gap : end) - at);
+        terminal_print(stream, *label ? STYLE_STRONG : STYLE_PLAIN, "%-*s", indent, label);
+        terminal_print(stream, STYLE_PLAIN, "%.*s\n", length, at);
+        at += length + 1;
+    }
 }
 
 void terminal_write(FILE *stream, const char *text, size_t length)

@@ -12,6 +12,9 @@ typedef enum { STYLE_PLAIN, STYLE_STRONG, STYLE_FAINT, STYLE_GOOD, STYLE_ERROR, 
 // For one line or a part of one: a newline counts as a control character unless it comes last.
 void terminal_print(FILE *stream, Style style, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
+// One paragraph after a label, which may be empty: wrapped between words, and indented to column `indent`.
+void terminal_prose(FILE *stream, const char *label, int indent, const char *text);
+
 // For text of many lines. Ends the last line if the text does not.
 void terminal_write(FILE *stream, const char *text, size_t length);
 

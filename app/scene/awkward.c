@@ -1,6 +1,5 @@
 #include "app/scene/awkward.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +15,7 @@ static uint32_t prime_above(uint32_t number)
 {
     number++;
     for (uint32_t divisor = 2; divisor * divisor <= number; divisor++)
-        if (number % divisor == 0) number++, divisor = 1;
+        if (number % divisor == 0) return prime_above(number);
     return number;
 }
 
@@ -66,12 +65,11 @@ static void judge(AwkwardTrial *trial, const Scene *own, const Scene *resized, c
         if (finding->severity != SEVERITY_ERROR) continue;
         const Buffer *behind = same_size ? NULL : buffer_left_behind(own, resized, finding);
         trial->outcome = behind ? AWKWARD_SET_ASIDE : AWKWARD_FAILED;
-        if (behind)
-            snprintf(trial->note, sizeof trial->note,
-                     "%s stays %ux%u; --buffer %s:size=EXPR,EXPR lets it follow w and h", behind->name,
-                     behind->shape.width, behind->shape.height, behind->name);
-        else
-            trial->finding = *finding;
+        trial->finding = *finding;
+        if (!behind) continue;
+        trial->kept_buffer = g_intern_string(behind->name);
+        trial->kept_width = behind->shape.width;
+        trial->kept_height = behind->shape.height;
     }
 }
 
@@ -81,24 +79,24 @@ typedef struct {
     const Options *options;
     const Scene *own;
     AwkwardReport *report;
-} Search;
+} AwkwardSearch;
 
-static void note_failure(AwkwardReport *report, const Scene *scene)
+static void note_failure(AwkwardReport *report, const AwkwardSize *size, const Scene *scene)
 {
-    const AwkwardSize *size = &report->trials[report->count].size;
     if (report->failed && by_pixels(size, &report->trials[report->smallest].size) >= 0) return;
-    report->failed = true, report->smallest = report->count;
-    snprintf(report->command, sizeof report->command, "gridlens %s%s%s", scene->files, *scene->files ? " " : "",
-             scene->options);
+    report->failed = true;
+    report->smallest = report->count;
+    g_free(report->command);
+    report->command = g_strdup_printf("gridlens %s%s%s", scene->files, *scene->files ? " " : "", scene->options);
 }
 
-// Fills in the report's next trial.
-static bool try_size(const Search *search, AwkwardSize size, Error *error)
+static bool try_size(const AwkwardSearch *search, AwkwardSize size, AwkwardTrial *trial, Error *error)
 {
-    AwkwardTrial *trial = &search->report->trials[search->report->count];
     *trial = (AwkwardTrial){.size = size};
     Request request = search->options->request;
-    request.width = size.width, request.height = size.height, request.expect_path = NULL;
+    request.width = size.width;
+    request.height = size.height;
+    request.expect_path = NULL;
     request.fit = search->own->fit;
     Scene scene = {0};
     // What is expected at one size says nothing about another.
@@ -108,29 +106,33 @@ static bool try_size(const Search *search, AwkwardSize size, Error *error)
     bool done = !ran || analyse(scene.record, search->tracer, &allowing, error);
     if (!ran) {
         trial->outcome = AWKWARD_SET_ASIDE;
-        snprintf(trial->note, sizeof trial->note, "%.*s", (int)strcspn(error->text, "\n"), error->text);
+        trial->refusal = g_strndup(error->text, strcspn(error->text, "\n"));
     } else if (done) {
         judge(trial, search->own, &scene, &scene.record->diagnosis);
     }
-    if (trial->outcome == AWKWARD_FAILED) note_failure(search->report, &scene);
+    if (trial->outcome == AWKWARD_FAILED) note_failure(search->report, &size, &scene);
     scene_release(&scene);
     return done;
 }
 
 // A buffer with a size of its own, such as a weight for each row, may tie down only one of the two extents.
-static bool try_as_far_as_it_goes(const Search *search, AwkwardSize size, Error *error)
+static bool try_as_far_as_it_goes(const AwkwardSearch *search, AwkwardSize size, Error *error)
 {
     const Shape *own = &search->own->record->launch.buffers[search->own->record->output].shape;
-    const AwkwardSize attempts[] = {size,
-                                    {size.width, own->height, "an awkward width alone"},
-                                    {own->width, size.height, "an awkward height alone"}};
-    AwkwardTrial *trial = &search->report->trials[search->report->count], first = {0};
-    for (size_t i = 0; i < COUNT_OF(attempts); i++) {
-        if (!try_size(search, attempts[i], error)) return false;
-        if (trial->outcome != AWKWARD_SET_ASIDE) return true;
-        if (i == 0) first = *trial;
+    const AwkwardSize halves[] = {{size.width, own->height, "an awkward width alone"},
+                                  {own->width, size.height, "an awkward height alone"}};
+    AwkwardTrial *trial = &search->report->trials[search->report->count];
+    if (!try_size(search, size, trial, error)) return false;
+    for (size_t i = 0; i < COUNT_OF(halves) && trial->outcome == AWKWARD_SET_ASIDE; i++) {
+        AwkwardTrial half;
+        if (!try_size(search, halves[i], &half, error)) return false;
+        if (half.outcome == AWKWARD_SET_ASIDE) {
+            g_free(half.refusal);
+        } else {
+            g_free(trial->refusal);
+            *trial = half;
+        }
     }
-    *trial = first;
     return true;
 }
 
@@ -140,7 +142,15 @@ bool awkward_check(SceneCache *cache, Tracer *tracer, const Options *options, co
     AwkwardSize sizes[AWKWARD_MAX_SIZES];
     size_t count = awkward_sizes(scene->record->launch.block, sizes);
     for (*report = (AwkwardReport){0}; report->count < count; report->count++)
-        if (!try_as_far_as_it_goes(&(Search){cache, tracer, options, scene, report}, sizes[report->count], error))
+        if (!try_as_far_as_it_goes(&(AwkwardSearch){cache, tracer, options, scene, report}, sizes[report->count],
+                                   error))
             return false;
     return true;
+}
+
+void awkward_release(AwkwardReport *report)
+{
+    for (size_t i = 0; i < AWKWARD_MAX_SIZES; i++) g_free(report->trials[i].refusal);
+    g_free(report->command);
+    *report = (AwkwardReport){0};
 }

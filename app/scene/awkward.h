@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/options/options.h"
+#include "app/scene/build.h"
 #include "app/scene/scene.h"
 
 enum { AWKWARD_MAX_SIZES = 12 };
@@ -21,17 +22,22 @@ typedef struct {
     AwkwardSize size;
     AwkwardOutcome outcome;
     Finding finding; // the root cause, if it failed
-    char note[256];  // why it was set aside
+    // Why it was set aside: the first line of the refusal, or else the buffer that kept its size.
+    char *refusal;
+    const char *kept_buffer; // interned
+    uint32_t kept_width, kept_height;
 } AwkwardTrial;
 
 typedef struct {
     AwkwardTrial trials[AWKWARD_MAX_SIZES];
     size_t count;
-    bool failed;        // at some size, so `check` exits with EXIT_FOUND_ERROR
-    size_t smallest;    // the trial with the fewest pixels among those
-    char command[4096]; // shows that one
+    bool failed;     // at some size, so `check` exits with EXIT_FOUND_ERROR
+    size_t smallest; // the trial with the fewest pixels among those
+    char *command;   // shows that one
 } AwkwardReport;
 
-// `scene` is the options' own. Call this after reading the tracer's buffers, since it runs other launches there.
+// Release the report either way. `scene` is the options' own. Call this after reading the tracer's buffers, since it
+// runs other launches there.
 bool awkward_check(SceneCache *cache, Tracer *tracer, const Options *options, const Scene *scene, AwkwardReport *report,
                    Error *error);
+void awkward_release(AwkwardReport *report); // a zeroed one is fine

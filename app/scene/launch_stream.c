@@ -63,6 +63,8 @@ bool launch_send(int socket, const Launch *launch, Launch *last, Error *error)
                 send_bytes(socket, same ? ABSENT : strlen(kernel->symbol), kernel->symbol, error);
     for (size_t i = 0; done && i < SLOT_COUNT; i++)
         done = send_blob(socket, *slot_of(&sent, i), *slot_of(last, i), error);
+    for (size_t i = 0; done && i < sent.buffer_count; i++)
+        done = send_bytes(socket, strlen(sent.buffers[i].name), sent.buffers[i].name, error);
     launch_release(last);
     *last = sent;
     return done;
@@ -77,6 +79,15 @@ static bool receive_blob(int socket, Blob *last, Blob **blob, Error *error)
         return true;
     }
     return (*blob = blob_create(size, error)) && socket_receive(socket, (*blob)->data, size, error);
+}
+
+static bool receive_name(int socket, Buffer *buffer, Error *error)
+{
+    Blob *name = NULL;
+    bool received = receive_blob(socket, NULL, &name, error) && name;
+    if (received) buffer_set_name(buffer, (const char *)name->data);
+    blob_release(name);
+    return received;
 }
 
 static Kernel *receive_kernel(int socket, Kernel *last, Error *error)
@@ -104,6 +115,7 @@ bool launch_receive(int socket, Launch *last, Error *error)
     bool done = (launch.kernel = receive_kernel(socket, last->kernel, error));
     for (size_t i = 0; done && i < SLOT_COUNT; i++)
         done = receive_blob(socket, *slot_of(last, i), slot_of(&launch, i), error);
+    for (size_t i = 0; done && i < launch.buffer_count; i++) done = receive_name(socket, &launch.buffers[i], error);
     launch_release(last);
     *last = launch;
     return done;

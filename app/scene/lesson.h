@@ -3,21 +3,19 @@
 
 #include "cuda/ptx/module.h"
 
-enum { LESSON_MAX_CHANGES = 16 };
-
 // A line that only the mistake or only the fix has: code, or the options of a `// gridlens:` line.
 typedef struct {
     uint32_t line;
     bool in_fix, is_launch;
-    char text[128]; // without its indentation or comment marks
+    const char *text; // without its indentation or comment marks
 } LessonChange;
 
 typedef struct Lesson {
-    char name[32];                            // "edge-guard"
-    char path[64];                            // "assets/lessons/edge-guard.cu"
-    char title[128];                          // one line, for `gridlens list`
-    char sentences[2][640];                   // [fixed]: a paragraph on what the mistake does, and one on the fix
-    LessonChange changes[LESSON_MAX_CHANGES]; // the mistake's lines, then the fix's
+    const char *name;            // "edge-guard"
+    const char *path;            // "assets/lessons/edge-guard.cu"
+    const char *title;           // one line, for `gridlens list`
+    const char *sentences[2];    // [fixed]: a paragraph on what the mistake does, and one on the fix
+    const LessonChange *changes; // the mistake's lines, then the fix's
     uint32_t change_count;
 } Lesson;
 

@@ -1,44 +1,42 @@
 #include "app/scene/program.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
-#include "app/options/spelling.h"
+#include "cuda/base/shell.h"
 #include "cuda/base/text.h"
+#include "cuda/launch/element.h"
 
-static void add_options(Scene *scene, const char *flag, const Words *values)
+static void add_options(GString *line, const char *flag, const Words *values)
 {
     for (size_t i = 0; i < values->count; i++) {
-        text_append_quoted(scene->options, sizeof scene->options, flag);
-        text_append_quoted(scene->options, sizeof scene->options, values->items[i]);
+        if (flag) shell_append_word(line, flag);
+        shell_append_word(line, values->items[i]);
     }
 }
 
-static void spell_command(const Record *record, const Options *options, Scene *scene)
+static void list_assumed_shapes(GString *text, const Record *record)
 {
-    for (size_t i = 0; i < options->programs.count; i++)
-        text_append_quoted(scene->files, sizeof scene->files, options->programs.items[i]);
-    snprintf(scene->options, sizeof scene->options, "--launch %llu", (unsigned long long)record->number);
-    add_options(scene, "-I", &options->request.include_folders);
-    add_options(scene, "-D", &options->request.definitions);
-    add_options(scene, "-L", &options->library_folders);
-    add_options(scene, "-l", &options->libraries);
-    add_options(scene, "--buffer", &options->request.buffers);
+    for (uint32_t i = 0; i < record->launch.buffer_count; i++) {
+        const Buffer *buffer = &record->launch.buffers[i];
+        if (record->program.assumed >> i & 1)
+            g_string_append_printf(text, "%s%s is %ux%u %s", text->len ? ", " : "", buffer->name, buffer->shape.width,
+                                   buffer->shape.height, format_name(&buffer->shape).text);
+    }
+    if (text->len) g_string_append(text, " (--buffer NAME:WxH settles it)");
 }
 
 void record_scene(Record *record, const Options *options, Scene *scene)
 {
-    *scene = (Scene){.record = record_retain(record)};
-    spell_command(record, options, scene);
-    for (uint32_t i = 0; i < record->launch.buffer_count; i++) {
-        const Buffer *buffer = &record->launch.buffers[i];
-        if (record->program.assumed >> i & 1)
-            text_append(scene->assumptions, sizeof scene->assumptions, "%s%s is %ux%u %s",
-                        *scene->assumptions ? ", " : "", buffer->name, buffer->shape.width, buffer->shape.height,
-                        format_name(&buffer->shape).text);
-    }
-    if (*scene->assumptions)
-        text_append(scene->assumptions, sizeof scene->assumptions, " (--buffer NAME:WxH settles it)");
+    g_autoptr(GString) files = g_string_new(NULL);
+    add_options(files, NULL, &options->programs);
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "--launch %" G_GUINT64_FORMAT, record->number);
+    add_options(line, "-I", &options->request.include_folders);
+    add_options(line, "-D", &options->request.definitions);
+    add_options(line, "-L", &options->library_folders);
+    add_options(line, "-l", &options->libraries);
+    add_options(line, "--buffer", &options->request.buffers);
+    g_autoptr(GString) assumptions = g_string_new(NULL);
+    list_assumed_shapes(assumptions, record);
+    scene_of_record(scene, record, files->str, line->str, assumptions->str);
 }
 
 Record *recording_launch(const Recording *recording, uint64_t number, Error *error)

@@ -1,6 +1,5 @@
 #include "app/scene/sweep.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,7 +18,7 @@ typedef struct {
     Tracer *tracer;
     const SweepOptions *options;
     Stopwatch *stopwatch; // NULL on the CPU back end
-    TimingProcess keeper;
+    TimingProcess timing;
 } Sweeper;
 
 static void add_shapes(Sweep *sweep, const Scene *own, Mapping mapping, bool flat)
@@ -60,7 +59,7 @@ static void judge(SweepRow *row, const Diagnosis *diagnosis)
     for (uint32_t i = 0; i < diagnosis->finding_count && !row->faulty; i++) {
         const Finding *finding = &diagnosis->findings[i];
         row->faulty = finding->severity == SEVERITY_ERROR || fatal >> finding->kind & 1;
-        if (row->faulty) snprintf(row->remark, sizeof row->remark, "%s", finding->fact);
+        if (row->faulty) row->fault = *finding;
     }
 }
 
@@ -71,11 +70,12 @@ static void time_row(Sweeper *sweeper, const Scene *scene, const Trace *trace, S
     double patience = 30 + 4 * TIMING_REPEATS * trace->seconds;
     bool timed = scene->builtin ? stopwatch_time_launch(sweeper->stopwatch, &scene->record->launch, TIMING_REPEATS,
                                                         &row->seconds, &error)
-                                : timing_process_time(&sweeper->keeper, &scene->record->launch, patience,
+                                : timing_process_time(&sweeper->timing, &scene->record->launch, patience,
                                                       sweeper->options->cancel, &row->seconds, &error);
     if (timed) return;
     row->seconds = 0;
-    snprintf(row->remark, sizeof row->remark, "not timed: %.*s", (int)strcspn(error.text, "\n"), error.text);
+    g_autofree char *line = g_strndup(error.text, strcspn(error.text, "\n"));
+    row->why_untimed = g_intern_string(line);
 }
 
 static bool measure(Sweeper *sweeper, const Scene *scene, SweepRow *row, Error *error)
@@ -106,7 +106,8 @@ static bool measure_rows(Sweeper *sweeper, Request request, Sweep *sweep, Error 
         if (options->progress) options->progress(options->context, i, total);
         SweepRow row = sweep->rows[i];
         Scene scene;
-        request.block = row.block, request.mapping = row.mapping;
+        request.block = row.block;
+        request.mapping = row.mapping;
         bool measured = scene_build(sweeper->cache, &request, options->cancel, &scene, error) &&
                         measure(sweeper, &scene, &row, error);
         scene_release(&scene);
@@ -164,7 +165,7 @@ bool sweep_run(SceneCache *cache, Tracer *tracer, const Request *request, const 
     bool swept = (!tracer_uses_gpu(tracer) || (sweeper.stopwatch = stopwatch_create(error))) &&
                  measure_rows(&sweeper, settled, sweep, error) &&
                  (!sweeper.stopwatch || measure_copy(sweeper.stopwatch, sweep, error));
-    timing_process_dismiss(&sweeper.keeper);
+    timing_process_dismiss(&sweeper.timing);
     stopwatch_destroy(sweeper.stopwatch);
     if (options->progress) options->progress(options->context, total, total);
     if (swept) qsort(sweep->rows, sweep->row_count, sizeof *sweep->rows, best_first);

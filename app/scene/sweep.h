@@ -1,6 +1,7 @@
 // One kernel under every sensible block shape, and a built-in under every mapping too.
 #pragma once
 
+#include "app/scene/build.h"
 #include "app/scene/scene.h"
 #include "cuda/checks/tracer.h"
 
@@ -8,10 +9,12 @@ enum { SWEEP_MAX_ROWS = 128 };
 
 typedef struct {
     Dim3 block, grid;
-    Mapping mapping;  // built-ins only
-    bool current;     // the request's own shape
-    bool faulty;      // it checks with an error, and so was never run without probes
-    char remark[192]; // the first error, or why there is no time on a GPU; else ""
+    Mapping mapping;         // built-ins only
+    bool current;            // the request's own shape
+    bool faulty;             // it checks with an error, and so was never run without probes
+    Finding fault;           // the first of those
+    const char *why_untimed; // where a GPU gave no time for a sound shape; interned. Else NULL
+    char remark[192];
     uint64_t threads, idle_threads;
     Traffic loads, stores;
     uint64_t bytes; // that it must move: what it writes, and what it reads, once each

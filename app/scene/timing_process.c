@@ -1,11 +1,9 @@
 #include "app/scene/timing_process.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -26,35 +24,25 @@ typedef struct {
     size_t cause_length; // of the text that follows, if it was not timed
 } Answer;
 
-// What the kernel prints, once for each repeat, goes nowhere.
-static int spawn_child(pid_t *child, int socket)
-{
-    char *const words[] = {"gridlens", TIMING_PROCESS_COMMAND, NULL};
-    posix_spawn_file_actions_t actions;
-    int failure = posix_spawn_file_actions_init(&actions);
-    if (failure) return failure;
-    failure = posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
-    if (!failure) failure = posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    if (!failure) failure = posix_spawn(child, "/proc/self/exe", &actions, NULL, words, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    return failure;
-}
-
-static bool start_child(TimingProcess *keeper, double patience, Error *error)
+static bool start_child(TimingProcess *timing, double patience, Error *error)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return FAIL(error, "cannot talk to a child process: %s", strerror(errno));
     struct timeval limit = {.tv_sec = (time_t)ceil(patience)};
     setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
-    pid_t child = 0;
-    int failure = spawn_child(&child, ends[1]);
+    // What the kernel prints, once for each repeat, goes nowhere.
+    char *words[] = {"/proc/self/exe", "gridlens", TIMING_PROCESS_COMMAND, NULL};
+    GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_STDOUT_TO_DEV_NULL |
+                        G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
+    g_autoptr(GError) failure = NULL;
+    g_spawn_async_with_fds(NULL, words, NULL, flags, NULL, NULL, &timing->child, ends[1], -1, -1, &failure);
     close(ends[1]);
     if (failure) {
         close(ends[0]);
-        return FAIL(error, "cannot start a child process: %s", strerror(failure));
+        return FAIL(error, "cannot start a child process: %s", failure->message);
     }
-    keeper->child = child, keeper->socket = ends[0];
+    timing->socket = ends[0];
     return true;
 }
 
@@ -73,26 +61,26 @@ static bool await_answer(int socket, double patience, const atomic_bool *cancel,
     return false;
 }
 
-bool timing_process_time(TimingProcess *keeper, const Launch *launch, double patience, const atomic_bool *cancel,
+bool timing_process_time(TimingProcess *timing, const Launch *launch, double patience, const atomic_bool *cancel,
                          double *seconds, Error *error)
 {
     Answer answer = {0};
-    bool timed = (keeper->child || start_child(keeper, patience, error)) &&
-                 launch_send(keeper->socket, launch, &keeper->last, error) &&
-                 await_answer(keeper->socket, patience, cancel, &answer, error);
-    if (!timed) timing_process_dismiss(keeper);
+    bool timed = (timing->child || start_child(timing, patience, error)) &&
+                 launch_send(timing->socket, launch, &timing->last, error) &&
+                 await_answer(timing->socket, patience, cancel, &answer, error);
+    if (!timed) timing_process_dismiss(timing);
     *seconds = timed ? answer.seconds : 0;
     return timed;
 }
 
-void timing_process_dismiss(TimingProcess *keeper)
+void timing_process_dismiss(TimingProcess *timing)
 {
-    if (!keeper->child) return;
-    kill(keeper->child, SIGKILL);
-    while (waitpid(keeper->child, NULL, 0) < 0 && errno == EINTR) continue;
-    close(keeper->socket);
-    launch_release(&keeper->last);
-    keeper->child = 0;
+    if (!timing->child) return;
+    kill(timing->child, SIGKILL);
+    while (waitpid(timing->child, NULL, 0) < 0 && errno == EINTR) continue;
+    close(timing->socket);
+    launch_release(&timing->last);
+    timing->child = 0;
 }
 
 bool timing_process_serve(Error *error)

@@ -16,9 +16,9 @@ typedef struct {
 } TimingProcess;
 
 // Gives up after `patience` seconds. After a failure the child is gone, and the next call starts another.
-bool timing_process_time(TimingProcess *keeper, const Launch *launch, double patience, const atomic_bool *cancel,
+bool timing_process_time(TimingProcess *timing, const Launch *launch, double patience, const atomic_bool *cancel,
                          double *seconds, Error *error);
-void timing_process_dismiss(TimingProcess *keeper);
+void timing_process_dismiss(TimingProcess *timing);
 
 // The child's side: answers on standard input, which is the socket, until it closes.
 bool timing_process_serve(Error *error);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "app/options/options.h"
+#include "app/scene/build.h"
 #include "app/scene/scene.h"
 #include "cuda/base/clock.h"
 #include "cuda/base/median.h"
@@ -103,8 +104,7 @@ int main(int count, char **words)
     g_auto(Error) error = {0};
     error_set(&error, "usage: measure WHAT [OPTIONS]");
     char *what = count > 1 ? words[1] : NULL;
-    SceneCache *cache =
-        what && options_parse(count - 1, words + 1, &options, &error) ? scene_cache_create(&error) : NULL;
+    SceneCache *cache = what && options_parse(count - 1, words + 1, &options, &error) ? scene_cache_new() : NULL;
     bool done = cache && scene_build(cache, &options.request, NULL, &scene, &error) &&
                 measure_all(what, &options, &scene, &error);
     if (!done) fprintf(stderr, "%s\n", error.text);

@@ -24,7 +24,7 @@ static void each_change_is_in_one_source_only(void **state)
         const Lesson *lesson = lesson_at(i);
         assert_ptr_equal(lesson_named(lesson->name), lesson);
         assert_true(*lesson->title && ends_a_sentence(lesson->sentences[0]) && ends_a_sentence(lesson->sentences[1]));
-        assert_in_range(lesson->change_count, 1, LESSON_MAX_CHANGES - 1);
+        assert_in_range(lesson->change_count, 1, 16 - 1);
         g_auto(Error) error = {0};
         Blob *sources[] = {lesson_source(lesson, false, &error), lesson_source(lesson, true, &error)};
         for (const LessonChange *change = lesson->changes; change < lesson->changes + lesson->change_count; change++) {

@@ -1,0 +1,77 @@
+#include "app/report/findings.h"
+
+#include <string.h>
+
+#include "app/report/terminal.h"
+#include "app/report/wording.h"
+#include "cuda/base/span.h"
+#include "cuda/base/text.h"
+
+enum { SOURCE_WIDTH = 160, INDENT = 9 };
+
+static void print_source_line(FILE *stream, const char *source, uint32_t number)
+{
+    const char *line = source && number ? past_byte_order_mark(source) : NULL;
+    for (uint32_t i = 1; line && i < number; i++) line = (line = strchr(line, '\n')) ? line + 1 : NULL;
+    if (!line) return;
+    line += strspn(line, " \t");
+    size_t length = strcspn(line, "\r\n");
+    terminal_print(stream, STYLE_FAINT, "%6u | ", number);
+    terminal_print(stream, STYLE_PLAIN, "%.*s%s\n", (int)MIN(length, SOURCE_WIDTH), line,
+                   length > SOURCE_WIDTH ? "..." : "");
+}
+
+void finding_print(FILE *stream, const Finding *finding, uint64_t times, const char *file, const char *source)
+{
+    static const Style severity_styles[SEVERITY_COUNT] = {STYLE_ERROR, STYLE_WARNING, STYLE_NOTE};
+    g_autofree char *summary = finding_summary(finding);
+    g_autofree char *message = finding_message(finding);
+    g_autofree char *fix = finding_fix(finding);
+    g_autofree char *repeats = times > 1 ? g_strdup_printf("(%s times) ", grouped(times).text) : g_strdup("");
+    bool named = finding->cause != CAUSE_UNKNOWN && !finding->symptom;
+    terminal_print(stream, STYLE_STRONG, finding->source.line ? "%s:%u: " : "%s: ", file, finding->source.line);
+    terminal_print(stream, severity_styles[finding->severity], "%s: ", severity_names[finding->severity]);
+    terminal_print(stream, finding->symptom ? STYLE_PLAIN : STYLE_STRONG, "%s%s %s", finding->symptom ? "and so " : "",
+                   summary, repeats);
+    terminal_print(stream, STYLE_FAINT, "[%s%s%s]\n", kind_names[finding->kind], named ? ", " : "",
+                   named ? cause_names[finding->cause] : "");
+    print_source_line(stream, source, finding->source.line);
+    terminal_prose(stream, "", INDENT, message);
+    if (!finding->symptom) terminal_prose(stream, "    fix:", INDENT, fix);
+}
+
+void findings_print(FILE *stream, const Scene *scene)
+{
+    const Diagnosis *diagnosis = &scene->record->diagnosis;
+    for (uint32_t i = 0; i < diagnosis->finding_count; i++) {
+        const Finding *finding = &diagnosis->findings[i];
+        bool same_line = i && finding->symptom && finding->source.line == finding[-1].source.line;
+        if (!finding->symptom) fputc('\n', stream);
+        finding_print(stream, finding, 1, scene->record->launch.kernel->files[finding->source.file],
+                      same_line ? NULL : scene_source(scene, finding->source.file));
+    }
+}
+
+json_t *finding_json(const Finding *finding, const char *file)
+{
+    g_autofree char *summary = finding_summary(finding);
+    g_autofree char *message = finding_message(finding);
+    json_t *line = finding->source.line ? json_count(finding->source.line) : json_null();
+    json_t *pixel =
+        finding->located ? json_pack("[o,o]", json_count(finding->pixel.x), json_count(finding->pixel.y)) : json_null();
+    return json_pack("{s:s, s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:o}", "kind", kind_names[finding->kind],
+                     "severity", severity_names[finding->severity], "cause", cause_names[finding->cause], "buffer",
+                     json_text_or_null(finding->buffer), "file", json_text_or_null(file), "line", line, "summary",
+                     json_text(summary), "message", json_text(*message ? message : summary), "fix",
+                     json_text_taken(finding_fix(finding)), "symptom", finding->symptom, "pixel", pixel);
+}
+
+json_t *findings_json(const Record *record)
+{
+    json_t *findings = json_array();
+    for (uint32_t i = 0; i < record->diagnosis.finding_count; i++) {
+        const Finding *finding = &record->diagnosis.findings[i];
+        json_array_append_new(findings, finding_json(finding, record->launch.kernel->files[finding->source.file]));
+    }
+    return findings;
+}

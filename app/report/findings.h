@@ -1,0 +1,15 @@
+// Findings as a terminal shows them, and as JSON. wording.h gives their words.
+#pragma once
+
+#include "app/report/json.h"
+#include "app/scene/scene.h"
+
+// As `file:line: error: ...`, with that line of `source`, which is the file's text or NULL. It happened so many
+// `times`.
+void finding_print(FILE *stream, const Finding *finding, uint64_t times, const char *file, const char *source);
+
+// The same for each finding of a scene's launch.
+void findings_print(FILE *stream, const Scene *scene);
+
+json_t *finding_json(const Finding *finding, const char *file); // `file` may be NULL
+json_t *findings_json(const Record *record);

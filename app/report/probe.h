@@ -1,0 +1,23 @@
+// --probe: who wrote one pixel of a launch's output.
+#pragma once
+
+#include "app/report/json.h"
+#include "cuda/analyse/recording.h"
+
+typedef struct {
+    uint32_t thread, channel, line;
+} PixelWriter;
+
+typedef struct {
+    uint32_t x, y;
+    GArray *writers; // a PixelWriter for each thread, channel and source line, by thread
+    bool truncated;  // at LIMIT_WRITERS
+} Probe;
+
+// The record has been traced, and has an output.
+Probe *probe_collect(const Record *record, uint32_t x, uint32_t y, Error *error);
+void probe_free(Probe *probe); // NULL is fine
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Probe, probe_free)
+
+void probe_print(FILE *stream, const Launch *launch, const Probe *probe);
+json_t *probe_json(const Launch *launch, const Probe *probe);
