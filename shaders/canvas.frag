@@ -1,4 +1,4 @@
-// The buffer under one view. It is compiled once for each setting of these, so that a fragment does only what it must:
+// One slice under one view. It is compiled once for each setting of these, so that a fragment does only what it must:
 //   VIEW      which of the eight                FAULTS    the trace has something to mark
 //   FAR       pixels are smaller than the screen's, so faults come from the pyramid
 //   CLOSE     cells are large, and channels that differ show apart
@@ -34,7 +34,7 @@ Spot spot_at(ivec2 cell)
     cell = clamp(cell, ivec2(0), plane_size - 1);
     int channel = ONE_CHANNEL != 0 ? chosen_channel : -1;
     if (VIEW != VIEW_MEMORY) return Spot(cell, offset_of(cell), channel, false);
-    ivec3 at = memory_layout == LAYOUT_ROWS   ? ivec3(cell.x / CHANNELS, cell.y, cell.x % CHANNELS)
+    ivec3 at = memory_layout == LAYOUT_ROWS   ? ivec3(cell.x / BUFFER_CHANNELS, cell.y, cell.x % BUFFER_CHANNELS)
                : memory_layout == LAYOUT_COLS ? ivec3(cell.y % image_size.x, cell.x, cell.y / image_size.x)
                                               : ivec3(cell.x, cell.y % image_size.y, cell.y / image_size.y);
     bool whole = memory_layout == LAYOUT_ROWS && CLOSE == 0 && uint(cell.x) < line_elements;
@@ -60,24 +60,32 @@ uint warp_of(uvec2 place)
     return place.x * warps_per_block + (place.y >> 5);
 }
 
-bool strayed(uvec2 place)
+bool is_faulty(uvec2 place)
 {
     return (warp_tally(warp_of(place), WARP_FAULTY_LANES) >> (place.y & 31u) & 1u) != 0u;
+}
+
+uvec2 expected_at(uint offset)
+{
+    return uvec2(bits_in(expected, true, offset), EXPECTED == ELEMENT_F64 ? word_in(expected, true, offset + 4u) : 0u);
 }
 
 // How far an element is from --expect, as a share of the range; 0 within the tolerance.
 float departure(uint offset)
 {
-    uvec2 got = element_at(ELEMENT, sheet, offset);
-    uvec2 wanted = element_at(EXPECTED, expected, offset / ELEMENT_BYTES * EXPECTED_BYTES);
+    uvec2 got = element_at(offset);
+    uvec2 wanted = expected_at(offset / ELEMENT_BYTES * EXPECTED_BYTES);
     uint spare_bits = 32u - 8u * min(ELEMENT_BYTES, 4u), got_special = 0u, wanted_special = 0u;
     if (ELEMENT == EXPECTED && got << spare_bits == wanted << spare_bits) return 0.0;
-    float gap = abs(decode(ELEMENT, got.x, got.y, got_special) - decode(EXPECTED, wanted.x, wanted.y, wanted_special));
+    float got_value = decode(ELEMENT, got.x, got.y, got_special);
+    float wanted_value = decode(EXPECTED, wanted.x, wanted.y, wanted_special);
     if (got_special != wanted_special) return 1.0;
+    float rest = decode_rest(ELEMENT, got.x, got_value) - decode_rest(EXPECTED, wanted.x, wanted_value);
+    float gap = abs((got_value - wanted_value) + rest);
 
-    // A float may be too coarse to show the gap: between other bits of one type, or to a double that no float equals.
-    bool finer = EXPECTED == ELEMENT_F64 && ELEMENT >= ELEMENT_F16 && wanted_special == 0u && wanted.x << 3 != 0u;
-    bool differs = gap > tolerance || (tolerance == 0.0 && (ELEMENT == EXPECTED || finer));
+    // In doubt it differs: main() marks it only in a tile where the trace, which compares exactly, found a mismatch.
+    bool doubtful = ELEMENT == EXPECTED || is_beyond_decoding(ELEMENT, got) || is_beyond_decoding(EXPECTED, wanted);
+    bool differs = gap > tolerance || (tolerance == 0.0 && doubtful);
     return differs ? clamp(gap * range.y, 1e-6, 1.0) : 0.0;
 }
 
@@ -91,7 +99,7 @@ uint marks_of(uint owner)
 uint tile_marks(ivec2 pixel)
 {
     uvec2 tile = uvec2(pixel) >> tiles.z;
-    return bits_at(sheet, tiles.x + tile.y * tiles.y + tile.x) & 255u;
+    return bits_at(tiles.x + tile.y * tiles.y + tile.x) & 255u;
 }
 
 vec3 cost_colour(uint warp)
@@ -211,7 +219,7 @@ void main()
             if (VIEW == VIEW_DIFFERENCE) wrong = max(wrong, departure(spot.offset + uint(i) * strides.z));
         }
     }
-    float down = fract(lens_offset(point).y) * float(CHANNELS);
+    float down = fract(viewport_offset(point).y) * float(CHANNELS);
     if (CLOSE != 0 && apart) {
         k = min(int(down), CHANNELS - 1);
         owner = owner_of(spot, k);
@@ -235,7 +243,7 @@ void main()
             uint near = FAR != 0 || VIEW == VIEW_DIFFERENCE ? tile_marks(spot.pixel) & wanted_marks : 0u;
             if (wrong > 0.0) marks |= near & BIT(MARK_MISMATCH);
             marks &= wanted_marks;
-            if (written && VIEW != VIEW_RESULT && strayed(place))
+            if (written && VIEW != VIEW_RESULT && is_faulty(place))
                 colour = marked(colour, RGB(COLOUR_STRAY), PATTERN_CROSS, 0.3);
             if (VIEW == VIEW_DIFFERENCE && (marks & BIT(MARK_MISMATCH)) != 0u)
                 colour = with_marks(colour, BIT(MARK_MISMATCH), 0.4 + 0.5 * sqrt(wrong));

@@ -1,4 +1,4 @@
-// Stands before every fragment shader, after the constants that app/view/shader.c shares with C.
+// Stands before every fragment shader, after the constants that app/view/gl/shader.c shares with C.
 
 uniform float frame_height;
 uniform float pattern_frequency; // repeats to a screen pixel

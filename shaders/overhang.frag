@@ -2,6 +2,7 @@
 
 uniform bool swapped;
 uniform ivec2 reach;
+uniform uvec2 layer; // the first block that is meant for this slice, and the first thread within a block
 out vec4 fragment;
 
 uvec2 thread_at(vec2 point)
@@ -14,7 +15,8 @@ void main()
 {
     vec2 point = screen_point();
     uvec2 at = thread_at(point), index = at / block_size.xy, inside = at - index * block_size.xy;
-    uint block = index.y * grid_width + index.x, within = inside.y * block_size.x + inside.x;
+    uint block = layer.x + index.y * grid_width + index.x;
+    uint within = layer.y + inside.y * block_size.x + inside.x;
     uint warp = block * warps_per_block + (within >> 5), lane = 1u << (within & 31u);
 
     vec3 colour = mix(RGB(COLOUR_CANVAS), block_colour(block), 0.14);

@@ -1,4 +1,4 @@
-// One instance for each Shape2D of app/view/paint.c: a box, a line or a glyph.
+// One instance for each Shape2D of app/view/gl/painter.c: a box, a line or a glyph.
 
 layout(location = 0) in vec4 ends; // a box's corners or a line's ends
 layout(location = 1) in vec4 detail;

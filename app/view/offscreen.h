@@ -3,7 +3,8 @@
 
 #include <EGL/egl.h>
 
-#include "app/view/screenshot.h"
+#include "app/view/gl/surface.h"
+#include "app/view/viewer.h"
 
 enum { DEFAULT_WINDOW_WIDTH = 1600, DEFAULT_WINDOW_HEIGHT = 900 };
 

@@ -1,93 +1,97 @@
 #include "app/view/viewer.h"
 
-#include <stdlib.h>
-
 #include "app/report/terminal.h"
 #include "app/scene/program.h"
-#include "app/view/keys.h"
+#include "app/view/canvas/probe.h"
+#include "app/view/compose.h"
+#include "app/view/input/pointer.h"
+#include "app/view/model/question.h"
 #include "cuda/base/clock.h"
 
+enum { LABEL_BLOCK_BYTES = 1 << 14 };
 static const double PLAYBACK_SECONDS = 8, SLOWEST_STEPS_A_SECOND = 3;
 
 Viewer *viewer_create(const Options *options, const Recording *program, bool live, void (*wake)(void), Error *error)
 {
     size_t first = 0;
     if (program && !recording_first_shown(program, options->launch_number, &first, error)) return NULL;
-    Viewer *viewer = calloc(1, sizeof *viewer);
-    if (!viewer) return (void)FAIL_NO_MEMORY(error), NULL;
-    viewer->options = options;
-    viewer->state = state_initial(&options->request, first);
-    viewer->tracer = tracer_create(options->backend, error);
-    if (viewer->tracer)
-        viewer->worker = worker_create(&(WorkerSetup){viewer->tracer, options, program, live, wake}, error);
-    if (!viewer->worker) return viewer_destroy(viewer), NULL;
+    Tracer *tracer = tracer_create(options->backend, error);
+    if (!tracer) return NULL;
 
-    Frame *frame = &viewer->frame;
-    frame->state = &viewer->state, frame->results = &viewer->results, frame->program = program;
-    frame->painter = &viewer->painter, frame->shaders = &viewer->shaders, frame->sheets = &viewer->sheets;
-    frame->device = tracer_device_name(viewer->tracer);
-    frame->bare = options->no_panel, frame->live = live;
+    Viewer *viewer = g_new0(Viewer, 1);
+    viewer->options = options;
+    viewer->tracer = tracer;
+    viewer->state = state_initial(&options->request, first);
+    viewer->frame = (Frame){.state = &viewer->state,
+                            .results = &viewer->results,
+                            .program = program,
+                            .device = tracer_device_name(tracer),
+                            .bare = options->no_panel,
+                            .live = live,
+                            .labels = g_string_chunk_new(LABEL_BLOCK_BYTES)};
+    viewer->worker = worker_create(&(WorkerSetup){tracer, options, program, live, wake}, error);
+    if (!viewer->worker) {
+        viewer_destroy(viewer);
+        return NULL;
+    }
     viewer_order(viewer, false);
     return viewer;
 }
 
 bool viewer_start_gl(Viewer *viewer, Error *error)
 {
-    if (!gl_start(error)) return false;
-    viewer->has_gl = true;
-    sheets_start(&viewer->sheets, tracer_uses_gpu(viewer->tracer));
-    return painter_create(&viewer->painter, error);
+    viewer->has_gl = renderer_start(&viewer->renderer, tracer_uses_gpu(viewer->tracer), error);
+    return viewer->has_gl;
 }
 
 void viewer_destroy(Viewer *viewer)
 {
     if (!viewer) return;
-    worker_destroy(viewer->worker); // first, since it may be writing to a sheet
-    if (viewer->has_gl) {
-        painter_release(&viewer->painter);
-        sheets_release(&viewer->sheets);
-        shaders_release(&viewer->shaders);
-    }
+    worker_destroy(viewer->worker); // first, since it may be writing to a trace buffer
+    if (viewer->has_gl) renderer_release(&viewer->renderer);
     results_release(&viewer->results);
-    if (viewer->tracer) tracer_destroy(viewer->tracer);
-    for (size_t i = 0; i < viewer->paths.count; i++) free(viewer->paths.items[i]);
-    free(viewer->paths.items);
-    free(viewer);
+    tracer_destroy(viewer->tracer);
+    g_string_chunk_free(viewer->frame.labels);
+    g_free(viewer);
 }
 
 // Text grows with a large window, but never so far that a small one runs out of room.
 void viewer_resize(Viewer *viewer, GLuint framebuffer, int width, int height, float content_scale)
 {
-    float by_size = fminf((float)width / 1600, (float)height / 900),
-          most = fminf((float)width / 1000, (float)height / 700);
+    float by_size = fminf((float)width / 1600, (float)height / 900);
+    float most = fminf((float)width / 1000, (float)height / 700);
     float scale = clampf(fmaxf(by_size, fminf(content_scale, most)), 7.0F / 8, 6);
-    viewer->frame.target = (Target){framebuffer, width, height, floorf(8 * scale) / 8};
+    viewer->frame.width = width;
+    viewer->frame.height = height;
+    viewer->frame.scale = floorf(8 * scale) / 8;
+    viewer->renderer.target = (Target){framebuffer, width, height, viewer->frame.scale};
 }
 
 void viewer_arrange(Viewer *viewer)
 {
-    frame_arrange(&viewer->frame, viewer->placement, viewer->grid);
+    frame_arrange(&viewer->frame);
     bool on_gpu = tracer_uses_gpu(viewer->tracer);
-    viewer->frame.path = !on_gpu ? "" : viewer->sheets.interop ? "interop" : "through host memory";
+    viewer->frame.path = !on_gpu ? "" : viewer->renderer.buffers.interop ? "interop" : "through host memory";
 }
 
 static void lend(Viewer *viewer, size_t size)
 {
     Loan loan = {0};
     g_auto(Error) error = {0};
-    viewer->lent = sheets_lend(&viewer->sheets, size, &loan, &error);
+    viewer->lent = trace_buffers_lend(&viewer->renderer.buffers, size, &loan, &error);
     worker_lend(viewer->worker, loan, &error);
 }
 
-// The next sheet is most likely as large as the last, so it is mapped while the worker wakes and builds the scene.
+// The next trace buffer is most likely as large as the last, so it is mapped while the worker wakes and builds the
+// scene.
 static void place_order(Viewer *viewer, bool reread, bool repeat)
 {
     const ViewState *state = &viewer->state;
-    worker_order(viewer->worker, &(Order){state->request, state->launch, state->buffer, reread, repeat});
+    worker_order(viewer->worker, &(TraceOrder){state->request, state->launch, state->buffer, reread, repeat});
     viewer->busy = true;
     const Record *last = viewer->results.picture.scene.record;
     size_t size = last ? last->trace.layout.size : 0;
-    if (!viewer->lent && size && capacity_suits(viewer->sheets.back.capacity, size)) lend(viewer, size);
+    if (!viewer->lent && size && capacity_suits(viewer->renderer.buffers.back.capacity, size)) lend(viewer, size);
 }
 
 void viewer_order(Viewer *viewer, bool reread)
@@ -100,18 +104,12 @@ void viewer_repeat(Viewer *viewer)
     place_order(viewer, false, true);
 }
 
-static void take_picture(Viewer *viewer, uint64_t last_kernel, Shape last_shape)
+static void take_picture(Viewer *viewer)
 {
-    const Picture *picture = &viewer->results.picture;
-    const Shape *shape = &picture->scene.record->launch.buffers[picture->shown].shape;
-    if (!sheets_swap(&viewer->sheets, &viewer->results.failure)) viewer->results.failed = true;
+    if (!trace_buffers_swap(&viewer->renderer.buffers, &viewer->results.failure)) viewer->results.failed = true;
     viewer->lent = viewer->on_trial = false;
     viewer->pictures++;
-    frame_follow_picture(&viewer->frame);
-    if (picture->scene.record->launch.kernel->id != last_kernel) viewer->placement.known = false;
-    if (shape->width != last_shape.width || shape->height != last_shape.height) viewer->grid = (Cell){0, 0};
-    if (viewer->state.played > launch_threads(&picture->scene.record->launch))
-        viewer->state.played = 0, viewer->state.playing = false;
+    if (viewer->state.played > launch_threads(viewer->frame.launch)) state_stop_playback(&viewer->state);
     if (viewer->state.chart && !viewer->results.has_sweep) worker_sweep(viewer->worker, true);
 }
 
@@ -123,36 +121,18 @@ static void take_failure(Viewer *viewer)
     if (!viewer->on_trial) return;
     viewer->on_trial = viewer->results.failed = false;
     viewer->state = viewer->before_drop;
-    keys_refuse(&viewer->state, "%s", text);
+    state_notify(&viewer->state, "%s", text);
     viewer_order(viewer, false);
-}
-
-// In a sound launch, threads that store from past the edge only show that the grid does not lie as it seems to.
-static Placement telling_placement(const Results *results)
-{
-    Placement placement = results->diagnosis.placement;
-    if (!placement.known || diagnosis_has_error(&results->diagnosis)) return placement;
-    const Launch *launch = &results->picture.scene.record->launch;
-    placement.known = !grid_stores_past_edge(launch, &results->picture.scene.record->trace, placement);
-    return placement;
 }
 
 bool viewer_update(Viewer *viewer)
 {
-    const Picture *picture = &viewer->results.picture;
-    const Launch *launch = picture->serial ? &picture->scene.record->launch : NULL;
-    uint64_t last_kernel = picture->serial ? launch->kernel->id : 0;
-    Shape last_shape = launch ? launch->buffers[picture->shown].shape : (Shape){0};
-
     News news = worker_collect(viewer->worker, &viewer->results);
+    frame_follow_results(&viewer->frame);
     viewer->busy = news.busy;
-    if (news.picture) take_picture(viewer, last_kernel, last_shape);
+    if (news.picture) take_picture(viewer);
     if (news.wanted) lend(viewer, news.wanted);
     if (news.failure) take_failure(viewer);
-    if (viewer->results.diagnosed) viewer->placement = telling_placement(&viewer->results);
-    if (viewer->placement.known || viewer->results.diagnosed)
-        viewer->grid = viewer->placement.buffer == picture->shown ? grid_reach(viewer->frame.launch, viewer->placement)
-                                                                  : (Cell){0, 0};
     return news.anything;
 }
 
@@ -168,13 +148,10 @@ void viewer_await_picture(Viewer *viewer, double seconds)
 
 static bool find_hovered(Viewer *viewer, Subject *subject, Error *error)
 {
-    const Frame *frame = &viewer->frame;
-    const Lens *lens = viewer->hovering && !viewer->state.help && !viewer->state.chart
-                           ? lenses_at(&frame->lenses, viewer->cursor)
-                           : NULL;
-    Cell cell = lens ? lens_cell(lens, viewer->cursor) : (Cell){-1, -1};
-    return !cell_within(cell, frame->plane.reach) ||
-           subject_find(frame, plane_position(&frame->plane, cell), subject, error);
+    Position at;
+    bool pointing = viewer->hovering && !viewer->state.help && !viewer->state.chart &&
+                    pointer_position(&viewer->frame, viewer->cursor, &at);
+    return !pointing || probe_subject(&viewer->frame, &viewer->renderer, at, subject, error);
 }
 
 // Finds the subject, and has the worker look into it.
@@ -184,9 +161,10 @@ static bool inspect(Viewer *viewer, Error *error)
     viewer_arrange(viewer);
     frame->subject = frame->hovered = (Subject){.thread = NO_THREAD};
     if (!frame->scene) return true;
-    if (viewer->state.pinned && !subject_find(frame, viewer->state.pin, &frame->subject, error)) return false;
+    if (viewer->state.pinned && !probe_subject(frame, &viewer->renderer, viewer->state.pin, &frame->subject, error))
+        return false;
     if (!find_hovered(viewer, viewer->state.pinned ? &frame->hovered : &frame->subject, error)) return false;
-    frame->question = subject_question(frame);
+    frame->question = frame_question(frame);
     if (questions_match(&frame->question, &viewer->asked) || (frame->bare && !frame->subject.kind)) return true;
     viewer->asked = frame->question;
     worker_ask(viewer->worker, &frame->question);
@@ -213,7 +191,7 @@ bool viewer_settle(Viewer *viewer, Error *error)
 
 bool viewer_draw(Viewer *viewer, Error *error)
 {
-    return inspect(viewer, error) && frame_draw(&viewer->frame, error);
+    return inspect(viewer, error) && compose_frame(&viewer->frame, &viewer->renderer, error);
 }
 
 bool viewer_advance(Viewer *viewer, double seconds)

@@ -3,7 +3,9 @@
 #pragma once
 
 #include "app/options/options.h"
-#include "app/view/frame.h"
+#include "app/view/gl/renderer.h"
+#include "app/view/model/frame.h"
+#include "app/view/model/worker.h"
 
 typedef struct {
     const Options *options;
@@ -13,24 +15,19 @@ typedef struct {
     Results results;
     Frame frame; // as last arranged
 
-    Shaders shaders;
-    Sheets sheets;
-    Painter painter;
+    Renderer renderer;
 
     bool has_gl, busy, quit;
-    bool lent;         // the back sheet is with the worker
+    bool lent;         // the back trace buffer is with the worker
     uint64_t pictures; // taken so far
     Question asked;
-    Placement placement; // the last known ones, which hold the view still until the next diagnosis
-    Cell grid;
+
     bool hovering;
     Point cursor;
     double playback_debt; // steps owed, below one
 
-    LIST(char *) paths; // of dropped files
-    bool on_trial;      // a dropped picture is loading; if it cannot, the state goes back to this:
+    bool on_trial; // a dropped picture is loading; if it cannot, the state goes back to this:
     ViewState before_drop;
-
 } Viewer;
 
 // Starts work on the first picture at once. A live viewer watches its files and shows timings; `wake` may be NULL.

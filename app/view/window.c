@@ -1,12 +1,17 @@
-// The viewer in a GLFW window. It sleeps until there is input or the worker has news.
-#include "app/view/input.h"
-
-#include <GLFW/glfw3.h>
-#include <stdio.h>
-
-#include "app/view/offscreen.h"
+// The window sleeps until there is input or the worker has news, and draws only when something has changed.
 #include "app/view/window.h"
 
+#include <GL/glew.h> // before GLFW's, as it demands
+
+#include <GLFW/glfw3.h>
+
+#include "app/view/controls.h"
+#include "app/view/model/findings.h"
+#include "app/view/model/labels.h"
+#include "app/view/offscreen.h"
+#include "cuda/base/intern.h"
+
+enum { MOST_TITLE_NAME = 100 };                 // characters of the kernel's name
 static const double SAME_FRAME_SECONDS = 0.012; // how long a key's result may hold up the frame that is to show it
 static const double FRAME_SECONDS = 1.0 / 60, PATIENCE_SECONDS = 0.25;
 
@@ -15,19 +20,19 @@ typedef struct {
     Viewer *viewer;
     bool dirty, ordered, pressed, dragging;
     Point pressed_at;
-} Shell;
+    const char *title; // interned
+} WindowShell;
 
-static char glfw_failure[256];
-
-static void on_error(int code, const char *description)
+static const char *last_glfw_failure(void)
 {
-    (void)code;
-    snprintf(glfw_failure, sizeof glfw_failure, "%s", description);
+    const char *description = NULL;
+    glfwGetError(&description);
+    return description ? description : "";
 }
 
-static Shell *disturb(GLFWwindow *glfw)
+static WindowShell *disturb(GLFWwindow *glfw)
 {
-    Shell *shell = glfwGetWindowUserPointer(glfw);
+    WindowShell *shell = glfwGetWindowUserPointer(glfw);
     shell->dirty = true;
     return shell;
 }
@@ -46,8 +51,8 @@ static void on_resize(GLFWwindow *glfw, int width, int height)
 
 static void press(GLFWwindow *glfw, const char *name)
 {
-    Shell *shell = disturb(glfw);
-    shell->ordered |= input_key(shell->viewer, name);
+    WindowShell *shell = disturb(glfw);
+    shell->ordered |= controls_key(shell->viewer, name);
 }
 
 // Characters follow the keyboard's layout, which key codes do not.
@@ -74,16 +79,16 @@ static void on_key(GLFWwindow *glfw, int key, int scancode, int action, int modi
 
 static void on_cursor(GLFWwindow *glfw, double x, double y)
 {
-    Shell *shell = disturb(glfw);
+    WindowShell *shell = disturb(glfw);
     Viewer *viewer = shell->viewer;
     int width = 1;
     glfwGetWindowSize(glfw, &width, NULL);
-    double scale = (double)viewer->frame.target.width / MAX(width, 1);
+    double scale = (double)viewer->frame.width / MAX(width, 1);
     Point point = {(float)(x * scale) + 0.5F, (float)(y * scale) + 0.5F};
     if (shell->pressed && box_holds(viewer->frame.regions.canvas, shell->pressed_at)) {
         Point from = shell->dragging ? viewer->cursor : shell->pressed_at;
         shell->dragging |= hypotf(point.x - from.x, point.y - from.y) > viewer->frame.size / 2;
-        if (shell->dragging) input_drag(viewer, from, point);
+        if (shell->dragging) controls_drag(viewer, from, point);
     }
     viewer->cursor = point;
     viewer->hovering = !shell->dragging;
@@ -96,10 +101,10 @@ static void on_enter(GLFWwindow *glfw, int entered)
 
 static void on_button(GLFWwindow *glfw, int button, int action, int modifiers)
 {
-    Shell *shell = disturb(glfw);
+    WindowShell *shell = disturb(glfw);
     (void)modifiers;
     if (action == GLFW_RELEASE && shell->pressed && !shell->dragging && button == GLFW_MOUSE_BUTTON_LEFT)
-        input_click(shell->viewer, shell->viewer->cursor);
+        controls_click(shell->viewer, shell->viewer->cursor);
     shell->pressed = action == GLFW_PRESS;
     shell->dragging = false;
     shell->pressed_at = shell->viewer->cursor;
@@ -109,28 +114,35 @@ static void on_scroll(GLFWwindow *glfw, double across, double notches)
 {
     Viewer *viewer = disturb(glfw)->viewer;
     (void)across;
-    input_scroll(viewer, viewer->cursor, notches);
+    controls_scroll(viewer, viewer->cursor, notches);
 }
 
 static void on_drop(GLFWwindow *glfw, int count, const char **paths)
 {
-    for (int i = 0; i < count; i++) input_drop(disturb(glfw)->viewer, paths[i]);
+    for (int i = 0; i < count; i++) controls_drop(disturb(glfw)->viewer, paths[i]);
 }
 
 // Hidden until there is something to show.
-static bool open_window(Shell *shell, const Options *options, Error *error)
+static bool open_window(WindowShell *shell, const Options *options, Error *error)
 {
-    int width = DEFAULT_WINDOW_WIDTH, height = DEFAULT_WINDOW_HEIGHT, room_x = 0, room_y = 0;
+    int width = DEFAULT_WINDOW_WIDTH;
+    int height = DEFAULT_WINDOW_HEIGHT;
+    int room_x = 0;
+    int room_y = 0;
     float scale = 1;
     GLFWmonitor *monitor = glfwGetPrimaryMonitor();
-    if (monitor)
-        glfwGetMonitorWorkarea(monitor, NULL, NULL, &room_x, &room_y),
-            glfwGetMonitorContentScale(monitor, &scale, NULL);
+    if (monitor) {
+        glfwGetMonitorWorkarea(monitor, NULL, NULL, &room_x, &room_y);
+        glfwGetMonitorContentScale(monitor, &scale, NULL);
+    }
     if (room_x > 0 && room_y > 0) {
         width = (int)fminf((float)width * scale, (float)room_x * 0.94F);
         height = (int)fminf((float)height * scale, (float)room_y * 0.9F);
     }
-    if (options->window_width) width = (int)options->window_width, height = (int)options->window_height;
+    if (options->window_width) {
+        width = (int)options->window_width;
+        height = (int)options->window_height;
+    }
     glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
     glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
     glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
@@ -142,7 +154,7 @@ static bool open_window(Shell *shell, const Options *options, Error *error)
         return FAIL(error,
                     "the window needs OpenGL 3.3 (%s). Install or update the graphics driver; Mesa's needs no GPU: "
                     "apt install libgl1-mesa-dri. `gridlens check` needs no OpenGL",
-                    glfw_failure);
+                    last_glfw_failure());
     glfwMakeContextCurrent(glfw);
     glfwSwapInterval(1);
     glfwSetWindowUserPointer(glfw, shell);
@@ -161,31 +173,31 @@ static bool open_window(Shell *shell, const Options *options, Error *error)
 }
 
 // The title says what is on show, once all is known of it.
-static void set_title(const Shell *shell, Label *title)
+static void set_title(WindowShell *shell)
 {
-    const Viewer *viewer = shell->viewer;
-    const Launch *launch = viewer->frame.launch;
-    const Results *results = &viewer->results;
-    if (!launch || !(results->diagnosed || results->failed)) return;
-    const char *verdict = results->failed                    ? "did not run"
-                          : results->diagnosis.finding_count ? kind_names[results->diagnosis.findings->kind]
-                                                             : "no fault";
-    Label now = format("%.100s %ux%u: %s - gridlens", launch->kernel->name, launch->block.x, launch->block.y, verdict);
-    if (strcmp(now.text, title->text) != 0) glfwSetWindowTitle(shell->glfw, (*title = now).text);
+    const Frame *frame = &shell->viewer->frame;
+    const Launch *launch = frame->launch;
+    if (!launch || !(frame->diagnosis || frame->results->failed)) return;
+    const char *verdict = frame->results->failed         ? "did not run"
+                          : frame_launch_findings(frame) ? kind_names[frame_finding(frame, 0)->kind]
+                                                         : "no fault";
+    const char *title =
+        intern_printf("%s %ux%u: %s - gridlens", label_shortened(frame, launch->kernel->name, MOST_TITLE_NAME),
+                      launch->block.x, launch->block.y, verdict);
+    if (title != shell->title) glfwSetWindowTitle(shell->glfw, title);
+    shell->title = title;
 }
 
-static bool show(Shell *shell, Error *error)
+static bool show(WindowShell *shell, Error *error)
 {
     Viewer *viewer = shell->viewer;
     const Options *options = viewer->options;
     bool scripted = options->keys || options->has_probe || options->has_center || options->zoom > 0;
-    if (scripted && !(viewer_settle(viewer, error) && input_options(viewer, error))) return false;
+    if (scripted && !(viewer_settle(viewer, error) && controls_options(viewer, error))) return false;
     if (!scripted) viewer_await_picture(viewer, 4 * PATIENCE_SECONDS);
 
-    Label title = {0};
     double last = glfwGetTime(), calm = last;
     for (bool shown = false, was_busy = false; !viewer->quit && !glfwWindowShouldClose(shell->glfw); shown = true) {
-
         double now = glfwGetTime();
         uint64_t pictures = viewer->pictures;
         shell->dirty |= viewer_update(viewer);
@@ -203,7 +215,7 @@ static bool show(Shell *shell, Error *error)
             viewer->frame.busy = slow;
             if (!viewer_draw(viewer, error)) return false;
             glfwSwapBuffers(shell->glfw);
-            set_title(shell, &title);
+            set_title(shell);
         }
         shell->dirty = shell->ordered = false;
         if (moving)
@@ -218,15 +230,15 @@ static bool show(Shell *shell, Error *error)
 
 int command_view(const Options *options, const Recording *program, Error *error)
 {
-    glfwSetErrorCallback(on_error);
+
     if (!glfwInit()) {
         error_set(error,
                   "there is no display to open a window on (%s). `gridlens render ... -o FILE.png` draws the same "
                   "frame into a file, and `gridlens check` reports in the terminal",
-                  glfw_failure);
+                  last_glfw_failure());
         return EXIT_REFUSED;
     }
-    Shell shell = {.viewer = viewer_create(options, program, true, glfwPostEmptyEvent, error)};
+    WindowShell shell = {.viewer = viewer_create(options, program, true, glfwPostEmptyEvent, error)};
     bool closed = shell.viewer && open_window(&shell, options, error) && viewer_start_gl(shell.viewer, error) &&
                   show(&shell, error);
     viewer_destroy(shell.viewer);

@@ -1,4 +1,4 @@
-"""Chosen pixels of rendered frames, against values worked out here. The colours are those of app/view/theme.h."""
+"""Chosen pixels of rendered frames, against values worked out here. The colours are those of app/view/gl/theme.h."""
 
 import re
 import shlex
@@ -10,7 +10,7 @@ from frames import load, render
 
 THEME = {
     name: np.array(list(bytes.fromhex(value)))
-    for name, value in re.findall(r"COLOUR_(\w+) 0x(\w{6})FFU", (ROOT / "app/view/theme.h").read_text())
+    for name, value in re.findall(r"COLOUR_(\w+) 0x(\w{6})FFU", (ROOT / "app/view/gl/theme.h").read_text())
 }
 TINTS = np.array([THEME[f"TINT_{i}"] for i in range(8)])
 TYPES = {
@@ -28,6 +28,18 @@ IDLE_KERNEL = """.version 7.0
 .target sm_75
 .address_size 64
 .visible .entry idle(.param .u64 .ptr .global p) { ret; }
+"""
+COPY_KERNEL = """.version 7.0
+.target sm_75
+.address_size 64
+.visible .entry copy(.param .u64 .ptr .global from, .param .u64 .ptr .global to) {
+    .reg .b32 %t; .reg .b64 %from, %to, %value;
+    ld.param.u64 %from, [from]; ld.param.u64 %to, [to];
+    mov.u32 %t, %tid.x;
+    mad.wide.u32 %from, %t, BYTES, %from; mad.wide.u32 %to, %t, BYTES, %to;
+    ld.global.uBITS %value, [%from]; st.global.uBITS [%to], %value;
+    ret;
+}
 """
 
 
@@ -167,6 +179,41 @@ def test_the_difference_is_where_the_values_depart(draw, backend, tmp_path):
         "--size 8x8 --format u8 --block 8,8 --buffer in:fill=5 --expect expected.npy --tolerance 2 --keys 8", "64x64"
     )
     assert bounds(shows(THEME["MISMATCH"], frame)) == (40, 16, 47, 23)
+
+
+# The type of `out`, that of --expect, a value that both hold, and what --expect has in its place at one pixel.
+OTHER_TYPES = [
+    ("u8", "i32", 255, 400, 0),
+    ("u8", "i32", 255, -1, 0),
+    ("u8", "f64", 7, 7 + 1e-12, 0),
+    ("i16", "u8", 200, 201, 0),
+    ("u32", "i32", 2**30, 2**30 + 1, 0),
+    ("u32", "f64", 2**31 + 3, 2**31 + 6, 2),
+    ("f32", "i32", 2**24, 2**24 + 1, 0),
+    ("f32", "f64", 0.5, 0.75, 0),
+    ("f32", "f64", 0.5, 0.5 + 1e-12, 0),
+    ("f32", "f64", 0.5, 0.5 + 3e-9, 1e-9),
+    ("f32", "f64", 0, 2.0**-200, 0),
+    ("f64", "f32", 0.5, 0.25, 0.125),
+    ("f16", "f32", 0.5, 0.5001, 0),
+]
+
+
+@pytest.mark.parametrize("own, other, value, wrong, tolerance", OTHER_TYPES)
+def test_the_difference_agrees_with_the_verdict_across_types(
+    draw, check, backend, tmp_path, own, other, value, wrong, tolerance
+):
+    array = np.full((8, 8), value, TYPES[own])
+    expected = np.full((8, 8), value, TYPES[other])
+    expected[2, 5] = wrong
+    expected[3, 4] += type(value)(tolerance / 2)  # in the same tile of the pyramid, and close enough
+    np.save(tmp_path / "array.npy", array)
+    np.save(tmp_path / "expected.npy", expected)
+    (tmp_path / "copy.ptx").write_text(COPY_KERNEL.replace("BYTES", str(array.itemsize)).replace("BITS", own[1:]))
+    line = f"array.npy copy.ptx --args in,out --block 64 --grid 1 --expect expected.npy --tolerance {tolerance}"
+    (finding,) = check(*line.split(), status=1)["findings"]
+    assert finding["kind"] == "mismatch"
+    assert bounds(shows(THEME["MISMATCH"], draw(f"{line} --keys 8", "64x64"))) == (40, 16, 47, 23)
 
 
 def test_a_stencils_reads_are_marked(draw, backend):

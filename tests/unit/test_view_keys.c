@@ -1,11 +1,11 @@
-// The key table, the view state and the lenses, with nothing drawn.
+// The key table, the view state and the viewports, with nothing drawn.
 #include <stdlib.h>
 #include <string.h>
 
+#include "app/scene/build.h"
 #include "app/scene/lesson.h"
-#include "app/view/keys.h"
-#include "app/view/lens.h"
-#include "cuda/base/text.h"
+#include "app/view/input/keys.h"
+#include "app/view/model/viewport.h"
 #include "tests/support/keys.h"
 
 static SceneCache *cache;
@@ -41,11 +41,12 @@ static void the_manual_lists_every_binding(void **unused)
     g_auto(Error) error = {0};
     Blob *manual = blob_read_file("docs/viewer.md", 1 << 20, &error);
     assert_succeeds(manual, &error);
-    char table[4096] = "| keys | do |\n| --- | --- |\n";
-    for (size_t i = 0; i < binding_count; i++)
-        text_append(table, sizeof table, "| `%s` | %s |\n", bindings[i].keys, bindings[i].help);
-    text_append(table, sizeof table, "\n");
-    if (!strstr((const char *)manual->data, table)) fail_msg("docs/viewer.md should hold this table:\n%s", table);
+    g_autoptr(GString) table = g_string_new("| keys | do |\n| --- | --- |\n");
+    for (size_t i = 0; i < key_binding_count; i++)
+        g_string_append_printf(table, "| `%s` | %s |\n", key_bindings[i].keys, key_bindings[i].help);
+    g_string_append_c(table, '\n');
+    if (!strstr((const char *)manual->data, table->str))
+        fail_msg("docs/viewer.md should hold this table:\n%s", table->str);
     blob_release(manual);
 }
 
@@ -82,7 +83,8 @@ static void a_key_that_does_not_apply_says_why(void **unused)
     assert_refused(&bench, "PageDown", "gridlens run");
     assert_refused(&bench, "Left", "click");
     assert_refused(&bench, "y", "?");
-    press(&bench, "]"), press(&bench, "}");
+    press(&bench, "]");
+    press(&bench, "}");
     assert_refused(&bench, "]", "1,024");
     press(&bench, "M");
     assert_refused(&bench, "x", "wide");
@@ -166,22 +168,22 @@ static void a_fitted_plane_shows_each_cell_where_a_click_finds_it(void **unused)
                                     random_between(&seed, 1, round % 2 ? 3 : 120),
                                     random_between(&seed, 1, round % 3 ? 120 : 3), random_between(&seed, 1, 2), 0);
         shape_lay_out(&shape, shape_line_bytes(&shape) + 2ULL * random_between(&seed, 0, 9));
-        Plane plane = plane_of(&shape, round % 5 == 0, (Cell){0, 0});
+        Plane plane = plane_of(&shape, 0, round % 5 == 0, (Cell){0, 0});
         Room room = {{0, 30, (float)random_between(&seed, 500, 3000), (float)random_between(&seed, 400, 2000)},
                      35,
                      22,
                      0,
                      0,
                      56};
-        Lenses lenses = lenses_arrange(&plane, &(ViewState){.camera.whole = true}, &room);
+        Viewports viewports = viewports_arrange(&plane, &(ViewState){.camera.whole = true}, &room);
         Position at = {random_between(&seed, 0, shape.width - 1), random_between(&seed, 0, shape.height - 1), 0, 0};
         size_t found = 0;
-        for (const Lens *lens = lenses.items; lens < lenses.items + lenses.count; lens++) {
-            Point middle = box_middle(lens_cell_box(lens, plane_cell(&plane, at)));
-            if (!box_holds(lens->area, middle)) continue;
+        for (const Viewport *viewport = viewports.items; viewport < viewports.items + viewports.count; viewport++) {
+            Point middle = box_middle(viewport_cell_box(viewport, plane_cell(&plane, at)));
+            if (!box_holds(viewport->area, middle)) continue;
             assert_true(box_holds(room.canvas, middle));
-            assert_ptr_equal(lenses_at(&lenses, middle), lens);
-            Position back = plane_position(&plane, lens_cell(lens, middle));
+            assert_ptr_equal(viewports_at(&viewports, middle), viewport);
+            Position back = plane_position(&plane, viewport_cell(viewport, middle));
             assert_memory_equal(&back, &at, sizeof at);
             found++;
         }
@@ -194,26 +196,24 @@ static void zooming_keeps_the_pixel_under_the_cursor(void **unused)
     (void)unused;
     uint64_t seed = 2;
     Shape shape = shape_packed(ELEMENT_U8, LAYOUT_ROWS, 7680, 4320, 1);
-    Plane plane = plane_of(&shape, false, (Cell){0, 0});
+    Plane plane = plane_of(&shape, 0, false, (Cell){0, 0});
     Room room = {{0, 30, 1100, 700}, 42, 22, 0, 0, 56};
     for (int round = 0; round < 1000; round++) {
         ViewState state = {.camera = {random_between(&seed, 4, 64), random_between(&seed, 500, 7000),
                                       random_between(&seed, 500, 4000), false, false}};
-        Lenses before = lenses_arrange(&plane, &state, &room);
-        Cell cell = lens_cell(before.items,
-                              (Point){(float)random_between(&seed, 200, 900), (float)random_between(&seed, 200, 600)});
-        Point cursor = box_middle(lens_cell_box(before.items, cell));
-        state.camera = lenses_zoomed(&before, &plane, &room, cursor, random_between(&seed, 4, 200));
-        Lenses after = lenses_arrange(&plane, &state, &room);
-        assert_true(box_holds(lens_cell_box(after.items, cell), cursor));
+        Viewports before = viewports_arrange(&plane, &state, &room);
+        Cell cell = viewport_cell(
+            before.items, (Point){(float)random_between(&seed, 200, 900), (float)random_between(&seed, 200, 600)});
+        Point cursor = box_middle(viewport_cell_box(before.items, cell));
+        state.camera = viewports_zoomed(&before, &plane, &room, cursor, random_between(&seed, 4, 200));
+        Viewports after = viewports_arrange(&plane, &state, &room);
+        assert_true(box_holds(viewport_cell_box(after.items, cell), cursor));
     }
 }
 
 int main(void)
 {
-    g_auto(Error) error = {0};
-    cache = scene_cache_create(&error);
-    if (!cache) return EXIT_FAILURE;
+    cache = scene_cache_new();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_manual_lists_every_binding),
         cmocka_unit_test(keys_that_outrun_the_picture_all_count),

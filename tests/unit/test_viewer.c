@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "app/view/input.h"
+#include "app/view/controls.h"
+#include "app/view/model/question.h"
 #include "app/view/offscreen.h"
 #include "tests/support/keys.h"
 
@@ -37,7 +38,7 @@ static int close_viewer(void **unused)
 
 static Point over(const Viewer *viewer, int64_t x, int64_t y)
 {
-    return box_middle(lens_cell_box(viewer->frame.lenses.items, (Cell){x, y}));
+    return box_middle(viewport_cell_box(viewer->frame.viewports.items, (Cell){x, y}));
 }
 
 static void hovering_names_the_owner_in_every_layout(void **unused)
@@ -47,14 +48,15 @@ static void hovering_names_the_owner_in_every_layout(void **unused)
     Viewer *viewer = open_viewer((Request){.width = 70, .height = 45, .block = {8, 4, 1}, .pitch = PITCH_AUTO}, NULL);
     viewer->hovering = true;
     for (int round = 0; round < 12; round++) {
-        input_key(viewer, round % 2 ? "l" : "f");
+        controls_key(viewer, round % 2 ? "l" : "f");
         draw();
-        uint32_t x = random_between(&seed, 0, 69), y = random_between(&seed, 0, 44);
+        uint32_t x = random_between(&seed, 0, 69);
+        uint32_t y = random_between(&seed, 0, 44);
         viewer->cursor = over(viewer, x, y);
         draw();
         uint32_t thread = (y / 4 * 9 + x / 8) * 32 + y % 4 * 8 + x % 8;
         assert_int_equal(viewer->frame.subject.thread, thread);
-        assert_int_equal(subject_inspection(&viewer->frame)->visitors.accesses.items[0].thread, thread);
+        assert_int_equal(frame_inspection(&viewer->frame)->visitors.accesses.items[0].thread, thread);
     }
 }
 
@@ -63,12 +65,12 @@ static void a_click_pins_a_pixel_and_finds_both_its_writers(void **unused)
 {
     (void)unused;
     Viewer *viewer = open_viewer((Request){.width = 257, .height = 257, .block = {32, 32, 1}}, "g");
-    input_click(viewer, over(viewer, 3, 2));
+    controls_click(viewer, over(viewer, 3, 2));
     draw();
-    const Details *writers = &subject_inspection(&viewer->frame)->visitors;
+    const Details *writers = &frame_inspection(&viewer->frame)->visitors;
     assert_int_equal(writers->accesses.items[0].thread, 2 * 32 + 3);
     assert_int_equal(writers->accesses.items[writers->accesses.count - 1].thread, 8 * 1024 + 1 * 32 + 4);
-    input_click(viewer, over(viewer, 3, 2));
+    controls_click(viewer, over(viewer, 3, 2));
     assert_false(viewer->state.pinned);
 }
 
@@ -77,18 +79,18 @@ static void an_input_pixel_names_the_readers_of_every_channel(void **unused)
 {
     (void)unused;
     Viewer *viewer = open_viewer((Request){.width = 20, .height = 10, .mapping = MAPPING_CHANNEL}, "Tab");
-    input_click(viewer, over(viewer, 3, 2));
+    controls_click(viewer, over(viewer, 3, 2));
     draw();
-    assert_int_equal(subject_inspection(&viewer->frame)->visitors.accesses.count, 4);
+    assert_int_equal(frame_inspection(&viewer->frame)->visitors.accesses.count, 4);
 }
 
 static void a_click_on_a_finding_goes_to_it(void **unused)
 {
     (void)unused;
     Viewer *viewer = open_viewer((Request){.width = 300, .height = 200, .grid = "18,13"}, NULL);
-    const Hotspot *spot = viewer->frame.hotspots;
-    while (!spot->finding) spot++;
-    input_click(viewer, box_middle(spot->box));
+    const Hotspot *spot = &g_array_index(viewer->renderer.painter.hotspots, Hotspot, 0);
+    while (spot->key) spot++;
+    controls_click(viewer, box_middle(spot->box));
     draw();
     const Subject *subject = &viewer->frame.subject;
     assert_true(viewer->state.pinned && frame_is_close(&viewer->frame) && !subject->written);
@@ -101,8 +103,9 @@ static void a_drag_carries_the_picture_with_it(void **unused)
 {
     (void)unused;
     Viewer *viewer = open_viewer((Request){.width = 64, .height = 48}, "+");
-    Point from = over(viewer, 30, 20), to = {from.x + 50, from.y - 70};
-    input_drag(viewer, from, to);
+    Point from = over(viewer, 30, 20);
+    Point to = {from.x + 50, from.y - 70};
+    controls_drag(viewer, from, to);
     draw();
     assert_float_equal(over(viewer, 30, 20).x, to.x, 1);
     assert_float_equal(over(viewer, 30, 20).y, to.y, 1);
@@ -112,16 +115,16 @@ static void dropped_files_open_and_a_bad_picture_loses_nothing(void **unused)
 {
     (void)unused;
     Viewer *viewer = open_viewer((Request){.width = 40, .height = 30}, "b");
-    input_drop(viewer, "CMakeLists.txt");
+    controls_drop(viewer, "CMakeLists.txt");
     draw();
     assert_non_null(strstr(viewer->state.notice, "CMakeLists.txt"));
     assert_false(viewer->results.failed);
     assert_int_equal(viewer->frame.buffer->shape.width, 40);
-    input_drop(viewer, "tests/golden/view-blocks.png");
+    controls_drop(viewer, "tests/golden/view-blocks.png");
     draw();
     assert_int_equal(viewer->frame.buffer->shape.width, 240);
     assert_int_equal(viewer->frame.launch->block.x, 32);
-    input_drop(viewer, "tests/cases/copy-no-guard.cu");
+    controls_drop(viewer, "tests/cases/copy-no-guard.cu");
     draw();
     assert_string_equal(viewer->frame.launch->kernel->name, "copy");
 }
@@ -130,7 +133,7 @@ static void an_animation_runs_again_without_a_new_diagnosis(void **unused)
 {
     (void)unused;
     Viewer *viewer = open_viewer((Request){.builtin = "hue", .width = 40, .height = 30}, NULL);
-    input_click(viewer, over(viewer, 2, 2));
+    controls_click(viewer, over(viewer, 2, 2));
     draw();
     Subject before = viewer->frame.subject;
     uint32_t serial = viewer->results.picture.serial;
@@ -165,10 +168,11 @@ static Blob *read_frame(void)
 static void assert_alike_and_release(Blob *a, Blob *b)
 {
     for (size_t i = 0; i < a->size; i++) assert_true(abs(a->data[i] - b->data[i]) <= 1);
-    blob_release(a), blob_release(b);
+    blob_release(a);
+    blob_release(b);
 }
 
-// A low limit stands in for a huge buffer: the sheet takes about 1 MB.
+// A low limit stands in for a huge buffer: the trace buffer takes about 1 MB.
 static void near_the_texel_limit_the_frame_is_the_same_and_past_it_refused(void **unused)
 {
     (void)unused;
@@ -176,12 +180,12 @@ static void near_the_texel_limit_the_frame_is_the_same_and_past_it_refused(void 
     Viewer *viewer = open_viewer(
         (Request){.width = 250, .height = 190, .has_format = true, .type = ELEMENT_U16, .channels = 3}, "g e");
     Blob *narrow = read_frame();
-    sheets_release(&viewer->sheets);
-    sheets_start(&viewer->sheets, tracer_uses_gpu(viewer->tracer));
-    viewer->sheets.texel_limit = 1 << 16;
+    trace_buffers_release(&viewer->renderer.buffers);
+    trace_buffers_start(&viewer->renderer.buffers, tracer_uses_gpu(viewer->tracer));
+    viewer->renderer.buffers.texel_limit = 1 << 16;
     viewer_order(viewer, false);
     Blob *wide = read_frame();
-    assert_non_null(strstr(sheets_define(&viewer->sheets), "1"));
+    assert_non_null(strstr(trace_buffers_define(&viewer->renderer.buffers), "1"));
     assert_alike_and_release(narrow, wide);
 
     viewer->state.request.width = 2500;
@@ -198,7 +202,7 @@ static void the_leaner_shader_for_interop_draws_the_same(void **unused)
     Viewer *viewer = open_viewer((Request){0}, "g");
     viewer->frame.bare = true;
     Blob *first = read_frame();
-    viewer->sheets.interop = !viewer->sheets.interop;
+    viewer->renderer.buffers.interop = !viewer->renderer.buffers.interop;
     Blob *second = read_frame();
     assert_alike_and_release(first, second);
 }
@@ -210,10 +214,10 @@ static void a_buffer_that_cuda_refuses_goes_through_host_memory(void **unused)
     Viewer *viewer = open_viewer((Request){0}, "g");
     if (interop_available()) skip();
     Blob *first = read_frame();
-    viewer->sheets.interop = true;
+    viewer->renderer.buffers.interop = true;
     viewer_order(viewer, false);
     Blob *second = read_frame();
-    assert_false(viewer->sheets.interop || viewer->results.failed);
+    assert_false(viewer->renderer.buffers.interop || viewer->results.failed);
     assert_alike_and_release(first, second);
 }
 
@@ -231,9 +235,12 @@ static void a_lost_frame_is_not_saved(void **unused)
 // Names count up from 1 and may never be used again, so the newest bounds them.
 static int count_gl_objects(void)
 {
-    GLuint buffer = 0, texture = 0;
-    glGenBuffers(1, &buffer), glDeleteBuffers(1, &buffer);
-    glGenTextures(1, &texture), glDeleteTextures(1, &texture);
+    GLuint buffer = 0;
+    GLuint texture = 0;
+    glGenBuffers(1, &buffer);
+    glDeleteBuffers(1, &buffer);
+    glGenTextures(1, &texture);
+    glDeleteTextures(1, &texture);
     int count = 0;
     for (GLuint name = 1; name < buffer + texture + 4096; name++)
         count += glIsBuffer(name) + glIsTexture(name) + glIsFramebuffer(name) + glIsRenderbuffer(name) +
@@ -251,18 +258,21 @@ static size_t soak(Viewer *viewer, long presses)
     for (long i = 0; i < presses; i++) {
         KeyName key = random_key(&seed);
         bool too_slow = strcmp(key.text, "w") == 0 || strcmp(key.text, "F12") == 0;
-        input_key(viewer, i % 20 == 0 || too_slow ? "r" : key.text);
+        controls_key(viewer, i % 20 == 0 || too_slow ? "r" : key.text);
         Point from = viewer->cursor;
         viewer->cursor = (Point){(float)random_between(&seed, 0, 319), (float)random_between(&seed, 0, 239)};
-        if (i % 7 == 0) input_click(viewer, viewer->cursor);
-        if (i % 11 == 0) input_drag(viewer, from, viewer->cursor);
-        if (i % 13 == 0) input_scroll(viewer, viewer->cursor, (double)random_between(&seed, 0, 30) - 15);
+        if (i % 7 == 0) controls_click(viewer, viewer->cursor);
+        if (i % 11 == 0) controls_drag(viewer, from, viewer->cursor);
+        if (i % 13 == 0) controls_scroll(viewer, viewer->cursor, (double)random_between(&seed, 0, 30) - 15);
         viewer_await_picture(viewer, i % 3 ? 0 : 1);
         if (i % 25 == 0) assert_succeeds(viewer_draw(viewer, &error), &error);
     }
     viewer->state = start;
-    for (int i = 0; i < 2; i++) viewer_order(viewer, true), draw();
-    shaders_release(&viewer->shaders);
+    for (int i = 0; i < 2; i++) {
+        viewer_order(viewer, true);
+        draw();
+    }
+    shaders_release(&viewer->renderer.shaders);
     glFinish();
     return mallinfo2().uordblks + mallinfo2().hblkhd;
 }
@@ -280,7 +290,8 @@ static void keys_and_reloads_leave_memory_and_gl_objects_flat(void **unused)
     size_t again = soak(viewer, presses);
     print_message("%ld keys twice over: %zu then %zu bytes in use, %d GL objects\n", presses, warm, again, objects);
     assert_int_equal(count_gl_objects(), objects);
-    assert_int_equal(interop_registrations(), viewer->sheets.interop ? 2 : 0); // the front sheet and the back one
+    assert_int_equal(interop_registrations(),
+                     viewer->renderer.buffers.interop ? 2 : 0); // the front trace buffer and the back one
     assert_true(again < warm + warm / 10 + (1 << 20));
 }
 

@@ -1,0 +1,43 @@
+#include "app/view/canvas/guides.h"
+
+#include "app/view/model/labels.h"
+
+static void draw_block_indexes(const Frame *frame, Painter *painter, const Viewport *viewport, Cell grid)
+{
+    const Launch *launch = frame->launch;
+    bool swapped = frame->placement.swapped;
+    Cell side = swapped ? (Cell){launch->block.y, launch->block.x} : (Cell){launch->block.x, launch->block.y}, first,
+         end;
+    const char *longest = label_printf(frame, "%u,%u", launch->grid.x - 1, launch->grid.y - 1);
+    float size = frame->size - 1;
+    float line = line_height(size);
+    if ((double)side.x * viewport->scale_x < text_width(size, longest) + 3.5F * size ||
+        (double)side.y * viewport->scale_y < 2.5F * line || viewport->scale_x > 2.5F * frame->size ||
+        !viewport_visible(viewport, grid, &first, &end))
+        return;
+    for (int64_t y = first.y / side.y; y * side.y < end.y; y++) {
+        for (int64_t x = first.x / side.x; x * side.x < end.x; x++) {
+            Point corner = viewport_point(viewport, (double)(x * side.x), (double)(y * side.y));
+            const char *label =
+                label_printf(frame, "%lld,%lld", (long long)(swapped ? y : x), (long long)(swapped ? x : y));
+            Box plate = box_at(corner.x + size / 2, corner.y + size / 2, text_width(size, label) + size, line - 2);
+            paint_box(painter, plate, size / 2, faded(COLOUR_CANVAS, 0.7F));
+            paint_centred(painter, box_middle(plate), size, COLOUR_TEXT, label);
+        }
+    }
+}
+
+void guides_draw(const Frame *frame, Painter *painter, const Viewport *viewport)
+{
+    Cell grid = frame->plane.of_memory ? (Cell){0, 0} : grid_reach(frame->launch, frame->placement);
+    if (frame->bare) return;
+
+    float stroke = roundf(frame->scale);
+    Cell size = frame->plane.size;
+    bool overhangs = grid.x > size.x || grid.y > size.y;
+    bool falls_short = grid.x && (grid.x < size.x || grid.y < size.y);
+    if (falls_short) paint_outline(painter, viewport_box(viewport, (Cell){0, 0}, grid), 0, 2 * stroke, COLOUR_ACCENT);
+    paint_outline(painter, box_inset(viewport_box(viewport, (Cell){0, 0}, size), -stroke, -stroke), 0, stroke,
+                  overhangs ? COLOUR_BRIGHT : COLOUR_RULE);
+    if (frame->view == VIEW_BLOCKS && grid.x) draw_block_indexes(frame, painter, viewport, grid);
+}

@@ -1,0 +1,87 @@
+#include "app/view/compose.h"
+
+#include "app/view/canvas/callouts.h"
+#include "app/view/canvas/canvas.h"
+#include "app/view/canvas/cells.h"
+#include "app/view/canvas/guides.h"
+#include "app/view/canvas/marks.h"
+#include "app/view/canvas/out_of_bounds_bands.h"
+#include "app/view/canvas/rulers.h"
+#include "app/view/input/help.h"
+#include "app/view/panel/chart.h"
+#include "app/view/panel/failure.h"
+#include "app/view/panel/legend.h"
+#include "app/view/panel/panel.h"
+#include "app/view/panel/status.h"
+#include "app/view/panel/strip.h"
+#include "app/view/panel/tabs.h"
+
+static bool draw_viewport(const Frame *frame, Renderer *renderer, const Viewport *viewport, Error *error)
+{
+    Painter *painter = &renderer->painter;
+    if (!canvas_draw(frame, renderer, viewport, error)) return false;
+    painter->clip = viewport->area;
+    guides_draw(frame, painter, viewport);
+    out_of_bounds_draw(frame, painter, viewport);
+    marks_draw(frame, painter, viewport);
+    return cells_draw(frame, renderer, viewport, error);
+}
+
+// The parts that tell of the picture.
+static void draw_explanations(Frame *frame, Painter *painter)
+{
+    const Regions *regions = &frame->regions;
+    painter->clip = regions->canvas;
+    callouts_draw(frame, painter);
+    for (size_t i = 0; i < frame->viewports.count; i++) rulers_draw(frame, painter, &frame->viewports.items[i]);
+    painter->clip = regions->legend;
+    legend_draw(frame, painter);
+    painter->clip = regions->strip;
+    if (!box_is_empty(regions->strip)) strip_draw(frame, painter);
+    painter->clip = regions->panel;
+    frame->scroll = panel_draw(frame, painter);
+}
+
+// Those that are there even with no picture.
+static void draw_bars(const Frame *frame, Painter *painter, Box window)
+{
+    const Regions *regions = &frame->regions;
+    painter->clip = regions->tabs;
+    tabs_draw(frame, painter);
+    painter->clip = window;
+    status_draw(frame, painter);
+
+    float rule = roundf(frame->scale);
+    paint_box(painter, box_at(regions->panel.left, 0, rule, regions->panel.bottom), 0, COLOUR_RULE);
+    paint_box(painter, box_at(0, regions->strip.top, regions->strip.right, rule), 0, COLOUR_RULE);
+    paint_box(painter, box_at(0, regions->status.top, window.right, rule), 0, COLOUR_RULE);
+}
+
+static void draw_cards(const Frame *frame, Painter *painter, Box window)
+{
+    painter->clip = window;
+    if (frame->results->failed)
+        failure_draw(frame, painter);
+    else if (frame->state->chart)
+        chart_draw(frame, painter);
+    if (frame->state->help) help_draw(frame, painter);
+}
+
+bool compose_frame(Frame *frame, Renderer *renderer, Error *error)
+{
+    Painter *painter = &renderer->painter;
+    Box window = {0, 0, (float)frame->width, (float)frame->height};
+    Box picture = frame->scene ? canvas_box(frame, frame->viewports.items) : (Box){0};
+    g_string_chunk_clear(frame->labels);
+    painter_begin(painter, &renderer->target);
+    renderer_clear_around(renderer, window, frame->regions.canvas, COLOUR_PANEL);
+    renderer_clear_around(renderer, frame->regions.canvas, picture, COLOUR_CANVAS);
+
+    for (size_t i = 0; frame->scene && i < frame->viewports.count; i++)
+        if (!draw_viewport(frame, renderer, &frame->viewports.items[i], error)) return false;
+    glFlush(); // the GPU shades the canvas while the text is laid out
+    if (!frame->bare && frame->scene) draw_explanations(frame, painter);
+    if (!frame->bare) draw_bars(frame, painter, window);
+    draw_cards(frame, painter, window);
+    return painter_flush(painter, &renderer->shaders, &renderer->target, error);
+}

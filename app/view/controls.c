@@ -1,0 +1,142 @@
+#include "app/view/controls.h"
+
+#include "app/options/spelling.h"
+#include "app/view/input/keys.h"
+#include "app/view/input/navigate.h"
+#include "app/view/input/pointer.h"
+#include "app/view/screenshot.h"
+
+enum { MOST_REPEATS = 1 << 29 };
+
+// Says whether it asked for a new picture.
+static bool carry_out(Viewer *viewer, Effect effect)
+{
+    switch (effect) {
+    case EFFECT_TRACE:
+    case EFFECT_RELOAD: viewer_order(viewer, effect == EFFECT_RELOAD); break;
+    case EFFECT_SWEEP: worker_sweep(viewer->worker, !viewer->results.has_sweep); break;
+    case EFFECT_NEXT_FAULT: navigate_to_next_fault(&viewer->state, &viewer->frame, &viewer->renderer); break;
+    case EFFECT_SCREENSHOT: screenshot_take(viewer); break;
+    case EFFECT_QUIT: viewer->quit = true; break;
+    case EFFECT_NONE: break;
+    }
+    return effect == EFFECT_TRACE || effect == EFFECT_RELOAD;
+}
+
+bool controls_key(Viewer *viewer, const char *name)
+{
+    const Frame *frame = &viewer->frame;
+    viewer_arrange(viewer);
+    Sight sight = {frame->scene, frame->program, frame->shown, frame->viewports.camera,
+                   frame->scene && frame_is_close(frame)};
+    bool had_chart = viewer->state.chart;
+    Effect effect = keys_press(&viewer->state, &sight, name);
+    if (had_chart && !viewer->state.chart) worker_sweep(viewer->worker, false);
+    return carry_out(viewer, effect);
+}
+
+void controls_click(Viewer *viewer, Point point)
+{
+    ViewState *state = &viewer->state;
+    Frame *frame = &viewer->frame;
+    const Hotspot *spot = painter_hotspot_at(&viewer->renderer.painter, point);
+    viewer_arrange(viewer);
+    state->notice = NULL;
+    if (state->help || state->chart)
+        controls_key(viewer, "Escape");
+    else if (spot && spot->key)
+        controls_key(viewer, (char[]){spot->key, '\0'});
+    else if (spot)
+        carry_out(viewer, navigate_to_finding(state, frame, spot->finding));
+    else if (frame->scene && box_holds(frame->regions.canvas, point))
+        pointer_pin(state, frame, point);
+}
+
+void controls_drag(Viewer *viewer, Point from, Point to)
+{
+    viewer_arrange(viewer);
+    if (viewer->frame.scene) pointer_pan(&viewer->state, &viewer->frame, from, to);
+}
+
+void controls_scroll(Viewer *viewer, Point point, double notches)
+{
+    Frame *frame = &viewer->frame;
+    viewer_arrange(viewer);
+    if (box_holds(frame->regions.panel, point))
+        frame->scroll = fmaxf(frame->scroll - roundf((float)notches * 3 * line_height(frame->size)), 0);
+    else if (frame->scene)
+        pointer_zoom(&viewer->state, frame, point, notches);
+}
+
+void controls_drop(Viewer *viewer, const char *path)
+{
+    viewer->state.notice = NULL;
+    if (viewer->frame.program) {
+        state_notify(&viewer->state, "A program's launches bring their own buffers and kernels.");
+        return;
+    }
+    // A kernel that does not compile stays, to be mended and reloaded.
+    if (!viewer->on_trial) viewer->before_drop = viewer->state;
+    viewer->on_trial = !path_is_kernel(path);
+    state_open(&viewer->state, path);
+    viewer_order(viewer, false);
+}
+
+// A word is a key's name, perhaps followed by *N for N presses.
+static bool press_word(Viewer *viewer, char *word, Error *error)
+{
+    uint64_t presses = 1;
+    char *star = strchr(word + 1, '*');
+    if (star) *star = '\0';
+    if (star && !parse_whole(star + 1, 1, MOST_REPEATS, &presses, error))
+        return FAIL(error, "--keys: after %s*: %s", word, error->text);
+    if (!keys_exists(word))
+        return FAIL(
+            error,
+            "--keys: there is no key '%s'. Put spaces between keys, as in \"b m 2 Tab space\"; \"?\" shows them all",
+            word);
+    while (presses--) {
+        bool needs_answers = controls_key(viewer, word) || viewer->state.chart;
+        if (needs_answers && !viewer_settle(viewer, error)) return false;
+    }
+    return true;
+}
+
+static bool press_words(Viewer *viewer, const char *keys, Error *error)
+{
+    g_auto(GStrv) words = g_strsplit_set(keys, " \t\n", -1);
+    for (char **word = words; *word; word++)
+        if (**word && !press_word(viewer, *word, error)) return false;
+    return true;
+}
+
+bool controls_options(Viewer *viewer, Error *error)
+{
+    const Options *options = viewer->options;
+    ViewState *state = &viewer->state;
+    const Frame *frame = &viewer->frame;
+    viewer_arrange(viewer);
+    if (!frame->scene) return true;
+    if (options->has_probe) state_pin(state, (Position){options->probe_x, options->probe_y, 0, 0});
+    if (options->zoom > 0)
+        state->camera = (Camera){options->zoom, (double)frame->plane.size.x / 2, (double)frame->plane.size.y / 2,
+                                 options->has_probe, false};
+
+    if (options->keys && !press_words(viewer, options->keys, error)) return false;
+
+    viewer_arrange(viewer);
+    if (options->has_center)
+        state->camera = (Camera){options->zoom > 0 ? options->zoom : frame->viewports.camera.zoom, options->center_x,
+                                 options->center_y, false, false};
+    bool on_probe =
+        options->has_probe && state->pinned && state->pin.x == options->probe_x && state->pin.y == options->probe_y;
+    const Shape *shape = &frame->buffer->shape;
+    Cell reach = frame->plane.of_memory || frame->bare
+                     ? (Cell){MAX(frame->last_grid.x, shape->width), MAX(frame->last_grid.y, shape->height)}
+                     : frame->plane.reach;
+    if (on_probe && !cell_within((Cell){state->pin.x, state->pin.y}, reach) &&
+        !cell_within(plane_cell(&frame->plane, state->pin), frame->plane.size))
+        return FAIL(error, "--probe %u,%u is outside %s, which is %ux%u", state->pin.x, state->pin.y,
+                    frame->buffer->name, shape->width, shape->height);
+    return true;
+}

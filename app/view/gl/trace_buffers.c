@@ -1,0 +1,153 @@
+#include "app/view/gl/trace_buffers.h"
+
+#include "cuda/base/text.h"
+
+enum { NARROW_TEXEL = 4, WIDE_TEXEL = 16, MEBIBYTE = 1 << 20, KEPT_IDLE = 256 << 20 };
+
+void trace_buffers_start(TraceBuffers *buffers, bool try_interop)
+{
+    GLint limit = 0;
+    glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &limit);
+    // Shaders hold offsets in 32 bits.
+    *buffers = (TraceBuffers){.texel_limit = MIN((uint64_t)limit, UINT32_MAX / WIDE_TEXEL)};
+    buffers->interop = try_interop && interop_available();
+}
+
+static bool is_wide(const TraceBuffers *buffers, size_t capacity)
+{
+    return capacity > buffers->texel_limit * NARROW_TEXEL;
+}
+
+static bool unmap(PixelBuffer *pixels, Error *error)
+{
+    if (!pixels->mapped) return true;
+    pixels->mapped = NULL;
+    if (pixels->shared) return interop_unmap(pixels->shared, error);
+    glBindBuffer(GL_COPY_WRITE_BUFFER, pixels->buffer);
+    return glUnmapBuffer(GL_COPY_WRITE_BUFFER) || FAIL(error, "OpenGL lost the picture's memory: press r to run again");
+}
+
+static void discard(PixelBuffer *pixels)
+{
+    g_auto(Error) ignored = {0};
+    unmap(pixels, &ignored);
+    if (pixels->shared) interop_unregister(pixels->shared);
+    glDeleteTextures(1, &pixels->texture);
+    glDeleteBuffers(1, &pixels->buffer);
+    *pixels = (PixelBuffer){0};
+}
+
+void trace_buffers_release(TraceBuffers *buffers)
+{
+    discard(&buffers->front);
+    discard(&buffers->back);
+    discard(&buffers->expected);
+    *buffers = (TraceBuffers){0};
+}
+
+static bool allocate(PixelBuffer *pixels, size_t capacity, bool wide, GLenum usage)
+{
+    discard(pixels);
+    glGetError();
+    glGenBuffers(1, &pixels->buffer);
+    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, pixels->buffer);
+    glBufferData(GL_PIXEL_UNPACK_BUFFER, (GLsizeiptr)capacity, NULL, usage);
+    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+    glGenTextures(1, &pixels->texture);
+    glActiveTexture(GL_TEXTURE0 + UNIT_EXPECTED); // which every draw binds anew
+    glBindTexture(GL_TEXTURE_BUFFER, pixels->texture);
+    glTexBuffer(GL_TEXTURE_BUFFER, wide ? GL_RGBA32UI : GL_R32UI, pixels->buffer);
+    glBindTexture(GL_TEXTURE_BUFFER, 0);
+    if (glGetError() != GL_NO_ERROR) {
+        discard(pixels);
+        return false;
+    }
+    pixels->capacity = capacity;
+    return true;
+}
+
+// With a little to spare, since another block shape needs a slightly different size.
+static bool renew_back(TraceBuffers *buffers, size_t size, Error *error)
+{
+    uint64_t limit = buffers->texel_limit * WIDE_TEXEL;
+    if (size > limit)
+        return FAIL(error,
+                    "this buffer and its owners take %s MiB, and OpenGL here can show %s MiB: use a smaller --size, "
+                    "or `gridlens check`, which has no such limit",
+                    grouped(divide_up(size, MEBIBYTE)).text, grouped(limit / MEBIBYTE).text);
+    size_t capacity = MIN(round_up(size + size / 16, MEBIBYTE / 16), limit);
+    GLenum usage = buffers->interop ? GL_DYNAMIC_COPY : GL_DYNAMIC_DRAW;
+    if (!allocate(&buffers->back, capacity, is_wide(buffers, capacity), usage))
+        return FAIL(error, "OpenGL is out of memory: close other programs or use a smaller --size");
+    if (buffers->interop) buffers->back.shared = interop_register(buffers->back.buffer, error);
+    return true;
+}
+
+bool trace_buffers_lend(TraceBuffers *buffers, size_t size, Loan *loan, Error *error)
+{
+    PixelBuffer *back = &buffers->back;
+    bool reusable = capacity_suits(back->capacity, size) && (back->shared != NULL) == buffers->interop;
+    if (!reusable && !renew_back(buffers, size, error)) return false;
+    if (!back->mapped && back->shared) back->mapped = interop_map(back->shared, error);
+    if (!back->mapped && buffers->interop) {
+        buffers->interop = false;
+        if (!renew_back(buffers, size, error)) return false;
+    }
+    if (!back->mapped) {
+        glBindBuffer(GL_COPY_WRITE_BUFFER, back->buffer);
+        back->mapped = glMapBufferRange(GL_COPY_WRITE_BUFFER, 0, (GLsizeiptr)back->capacity,
+                                        GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT);
+    }
+    *loan = (Loan){back->mapped, back->capacity, buffers->interop};
+    return back->mapped || FAIL_NO_MEMORY(error);
+}
+
+bool trace_buffers_swap(TraceBuffers *buffers, Error *error)
+{
+    bool unmapped = unmap(&buffers->back, error);
+    PixelBuffer filled = buffers->back;
+    buffers->back = buffers->front;
+    buffers->front = filled;
+    if (!buffers->interop && buffers->back.capacity > KEPT_IDLE) discard(&buffers->back);
+    return unmapped;
+}
+
+const char *trace_buffers_define(const TraceBuffers *buffers)
+{
+    return is_wide(buffers, buffers->front.capacity) ? "#define WIDE_TEXELS 1\n" : "#define WIDE_TEXELS 0\n";
+}
+
+// Always in wide texels, since in a wider type it may be larger than the trace buffer.
+static void upload_expected(TraceBuffers *buffers, const Blob *expected)
+{
+    if (buffers->expected_id == expected->id) return;
+    if (!allocate(&buffers->expected, round_up(expected->size, WIDE_TEXEL), true, GL_STATIC_DRAW)) return;
+    glBindBuffer(GL_COPY_WRITE_BUFFER, buffers->expected.buffer);
+    glBufferSubData(GL_COPY_WRITE_BUFFER, 0, (GLsizeiptr)expected->size, expected->data);
+    buffers->expected_id = expected->id;
+}
+
+void trace_buffers_bind(TraceBuffers *buffers, GLuint program, const TraceBufferLayout *layout, const Blob *expected)
+{
+    if (expected) upload_expected(buffers, expected);
+    glActiveTexture(GL_TEXTURE0 + UNIT_EXPECTED);
+    glBindTexture(GL_TEXTURE_BUFFER, buffers->expected.texture);
+    glActiveTexture(GL_TEXTURE0 + UNIT_TRACE_BUFFER);
+    glBindTexture(GL_TEXTURE_BUFFER, buffers->front.texture);
+    UNIFORM(1ui, program, "owners_offset", (GLuint)layout->owners);
+    UNIFORM(1ui, program, "warps_offset", (GLuint)layout->warps);
+    UNIFORM(1ui, program, "cell_shift", layout->cell_shift);
+}
+
+// By way of a copy: a driver that sees a buffer read by the host may move it there for good.
+void trace_buffers_read(TraceBuffers *buffers, uint64_t offset, size_t size, void *bytes)
+{
+    GLuint copy = 0;
+    glGenBuffers(1, &copy);
+    glBindBuffer(GL_COPY_WRITE_BUFFER, copy);
+    glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, NULL, GL_STREAM_READ);
+    glBindBuffer(GL_COPY_READ_BUFFER, buffers->front.buffer);
+    glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, (GLintptr)offset, 0, (GLsizeiptr)size);
+    glGetBufferSubData(GL_COPY_WRITE_BUFFER, 0, (GLsizeiptr)size, bytes);
+    glDeleteBuffers(1, &copy);
+}

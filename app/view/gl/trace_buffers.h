@@ -1,0 +1,37 @@
+// The two pixel buffer objects that hold trace buffers (cuda/trace/trace_buffer.h): shaders read the front one while
+// the worker fills the back one. Everything here runs on the GL thread.
+#pragma once
+
+#include "app/view/gl/shader.h"
+#include "app/view/model/order.h"
+#include "cuda/gpu/interop.h"
+
+typedef struct {
+    GLuint buffer, texture;
+    size_t capacity;
+    SharedBuffer *shared; // with interop
+    void *mapped;
+} PixelBuffer;
+
+typedef struct {
+    PixelBuffer front, back;
+    bool interop;
+    uint64_t texel_limit;
+    PixelBuffer expected; // --expect, beside the front one
+    uint64_t expected_id;
+
+} TraceBuffers;
+
+void trace_buffers_start(TraceBuffers *buffers, bool try_interop);
+void trace_buffers_release(TraceBuffers *buffers);
+
+// Maps the back buffer, made anew unless `size` suits it. If CUDA cannot share it, interop is given up.
+bool trace_buffers_lend(TraceBuffers *buffers, size_t size, Loan *loan, Error *error);
+bool trace_buffers_swap(TraceBuffers *buffers, Error *error);
+
+// Binds the front buffer for a program that includes trace_buffer.glsl, whose defines must hold trace_buffers_define().
+void trace_buffers_bind(TraceBuffers *buffers, GLuint program, const TraceBufferLayout *layout, const Blob *expected);
+const char *trace_buffers_define(const TraceBuffers *buffers);
+
+// Copies bytes of the front buffer to the host.
+void trace_buffers_read(TraceBuffers *buffers, uint64_t offset, size_t size, void *bytes);

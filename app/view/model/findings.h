@@ -1,0 +1,17 @@
+// The findings of a frame, and where each shows. They are numbered as the panel lists them: the launch's, then the
+// host's.
+#pragma once
+
+#include "app/view/model/frame.h"
+
+size_t frame_launch_findings(const Frame *frame); // how many; 0 until the diagnosis is there
+size_t frame_host_findings(const Frame *frame);
+
+// NULL past the last. It lasts only until the next frame_follow_results(), so keep the number instead.
+const Finding *frame_finding(const Frame *frame, size_t number);
+
+// The view made for this kind of finding, or VIEW_COUNT where the others show it too.
+View finding_view(const Finding *finding);
+
+// Whether a finding's pixel has a place in the buffer on show, in any of its slices.
+bool finding_shows_in(const Frame *frame, const Finding *finding);

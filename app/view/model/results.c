@@ -1,0 +1,60 @@
+#include "app/view/model/results.h"
+
+void picture_release(Picture *picture)
+{
+    scene_release(&picture->scene);
+}
+
+void picture_replace(Picture *picture, const Picture *with)
+{
+    picture_release(picture);
+    scene_copy(&picture->scene, &with->scene);
+    picture->shown = with->shown;
+    picture->serial = with->serial;
+}
+
+void results_release(Results *results)
+{
+    picture_release(&results->picture);
+    record_release(results->diagnosed);
+    inspection_release(&results->inspection);
+    error_clear(&results->failure);
+}
+
+void results_take_diagnosis(Results *results, Record *diagnosed)
+{
+    record_release(results->diagnosed);
+    results->diagnosed = diagnosed;
+}
+
+void results_take_picture(Results *results, const Picture *picture)
+{
+    if (picture->serial != results->picture.serial) {
+        inspection_release(&results->inspection);
+        results_take_diagnosis(results, NULL);
+        results->has_sweep = results->failed = false;
+        results->untraced_seconds = 0;
+        results->swept = results->sweep_total = 0;
+    }
+    picture_replace(&results->picture, picture);
+}
+
+// An answer may come in two parts.
+void results_take_answer(Results *results, Inspection *answer)
+{
+    Inspection *known = &results->inspection;
+    if (!questions_match(&known->question, &answer->question)) inspection_release(known);
+    Inspection old = *known;
+    known->question = answer->question;
+    if (answer->thread != NO_THREAD) {
+        known->thread = answer->thread;
+        known->warp = answer->warp;
+        answer->warp = old.warp;
+    }
+    if (answer->has_visitors) {
+        known->has_visitors = true;
+        known->visitors = answer->visitors;
+        answer->visitors = old.visitors;
+    }
+    inspection_release(answer);
+}

@@ -1,0 +1,63 @@
+// What the viewer has been asked to show, as a plain value. The window and `render` change it through the same keys.
+#pragma once
+
+#include "app/scene/scene.h"
+#include "app/view/model/channels.h"
+
+// clang-format off
+typedef enum {
+    VIEW_RESULT, VIEW_BLOCKS, VIEW_WARPS, VIEW_THREADS, VIEW_WRITES, VIEW_COALESCING, VIEW_MEMORY, VIEW_DIFFERENCE,
+    VIEW_COUNT
+} View;
+// clang-format on
+
+extern const char *const view_names[VIEW_COUNT];
+
+enum { OVERLAY_STEPS = 4, ZOOM_LIMIT = 512 };
+
+typedef struct {
+    double zoom; // screen pixels to an image pixel; 0 to fit
+    double x, y; // the point of the plane at the canvas's middle
+    bool on_pin; // the pin is that point instead
+    bool whole;  // fit all of even a strip that is then too small to read
+} Camera;
+
+typedef struct {
+    Request request;
+    Request home;    // what the lessons lead back to
+    size_t launch;   // among a program's records
+    uint32_t buffer; // NO_BUFFER for the scene's output
+    uint32_t awkward_step;
+
+    View view;
+    bool of_loads;    // in the coalescing view
+    int channel;      // or ALL_CHANNELS
+    uint32_t slice;   // of a volume; past its depth, the last
+    uint32_t overlay; // of OVERLAY_STEPS
+    Camera camera;
+    bool pinned;
+    // The pin is in the slice on show, whatever its z. Past the image's edge, it is in the grid's overhang or in
+    // padding.
+    Position pin;
+
+    uint32_t played; // in playback, the threads that have run; else 0
+    bool playing, help, chart;
+    const char *notice; // why the last key did nothing, or what it made; interned, or NULL
+} ViewState;
+
+ViewState state_initial(const Request *request, size_t launch);
+
+// Sets the notice.
+void state_notify(ViewState *state, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+void state_pin(ViewState *state, Position at);
+void state_stop_playback(ViewState *state);
+
+// Moves playback by so many blocks or warps. Going past either end leaves it.
+void state_step_playback(ViewState *state, const Launch *launch, bool by_warp, int64_t steps);
+
+// Opens a picture or a kernel in place of the present one.
+void state_open(ViewState *state, const char *path);
+
+// Forgets the pin, zoom, buffer and the like, for something else to look at.
+void state_look_afresh(ViewState *state);

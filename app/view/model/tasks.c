@@ -1,0 +1,210 @@
+#include "app/view/model/tasks.h"
+
+#include "app/scene/program.h"
+#include "cuda/base/clock.h"
+
+enum { TIMING_REPEATS = 9 };
+static const double LULL_SECONDS = 0.15;
+
+// The wait ends only with an answer, so that a loan is never replaced while it is in use.
+static bool borrow(TaskRunner *runner, size_t size, Loan *loan, Error *error)
+{
+    Mailbox *mailbox = runner->mailbox;
+    mailbox_lock(mailbox);
+    mailbox->refused = false;
+    while (!capacity_suits(mailbox->loan.capacity, size) && !mailbox->refused && !mailbox->quitting) {
+        mailbox->loan = (Loan){0};
+        mailbox->wanted = size;
+        mailbox_publish(mailbox, 0);
+        mailbox_lock(mailbox);
+        double awake = clock_seconds() + SPIN_SECONDS;
+        while (mailbox->wanted && !mailbox->quitting)
+            if (!mailbox_spin_until(mailbox, awake)) mailbox_sleep(mailbox);
+    }
+    *loan = mailbox->quitting ? (Loan){0} : mailbox->loan;
+    if (mailbox->refused) error_copy(error, &mailbox->refusal);
+    mailbox_unlock(mailbox);
+    return loan->bytes;
+}
+
+// The CPU needs the loan only afterwards, so its first run overlaps the start of OpenGL.
+static bool fill_trace_buffer(TaskRunner *runner, Picture *picture, Error *error)
+{
+    Mailbox *mailbox = runner->mailbox;
+    Tracer *tracer = mailbox->setup.tracer;
+    const Launch *launch = &picture->scene.record->launch;
+    if (!launch_validate(launch, error)) return false;
+    size_t size = trace_buffer_layout(launch, picture->shown).size;
+    Loan loan = {0};
+    if ((tracer_uses_gpu(tracer) || size > INT32_MAX) && !borrow(runner, size, &loan, error)) return false;
+    TraceOptions options = {true, picture->shown, loan.on_device ? loan.bytes : NULL, &mailbox->cancel};
+    if (!analyse_trace(picture->scene.record, tracer, &options, error)) return false;
+    return loan.on_device ||
+           (borrow(runner, size, &loan, error) && tracer_read_trace_buffer(tracer, loan.bytes, error));
+}
+
+static bool trace(TaskRunner *runner, Error *error)
+{
+    Mailbox *mailbox = runner->mailbox;
+    const TraceOrder *order = &runner->order;
+    Picture picture = {.serial = runner->picture.serial + !order->repeat};
+    if (order->reread) scene_cache_forget(runner->cache);
+    if (mailbox->setup.program) {
+        g_autoptr(Record) replay = record_replay(recording_record(mailbox->setup.program, order->launch));
+        record_scene(replay, mailbox->setup.options, &picture.scene);
+    } else if (!scene_build(runner->cache, &order->request, &mailbox->cancel, &picture.scene, error)) {
+        return false;
+    }
+    picture.shown =
+        order->buffer < picture.scene.record->launch.buffer_count ? order->buffer : picture.scene.record->output;
+    bool filled = picture.scene.record->launch.buffer_count ? fill_trace_buffer(runner, &picture, error)
+                                                            : FAIL(error, "this launch has no buffer to show");
+    if (filled) {
+        mailbox_lock(mailbox);
+        picture_replace(&mailbox->outbox.picture, &picture);
+        mailbox->loan = (Loan){0};
+        if (!order->repeat) {
+            mailbox->fresh = 0;
+            mailbox->pending = (mailbox->pending & TASK_BIT(TASK_TRACE)) | TASK_BIT(TASK_DIAGNOSE);
+        }
+        mailbox_publish(mailbox, TASK_BIT(TASK_TRACE));
+        picture_replace(&runner->picture, &picture);
+    }
+    picture_release(&picture);
+    return filled;
+}
+
+static bool find_causes(TaskRunner *runner, Error *error)
+{
+    Mailbox *mailbox = runner->mailbox;
+    const Picture *picture = &runner->picture;
+    DiagnosisOptions options = {mailbox->setup.options->allowed, &mailbox->cancel};
+    const Diagnosis *diagnosis = &picture->scene.record->diagnosis;
+    if (!analyse(picture->scene.record, NULL, &options, error)) return false;
+    // Nothing guards a run without probes, so no finding may be waved through by --allow.
+    bool safe = picture->scene.builtin && !mailbox->setup.options->allowed && !diagnosis_has_error(diagnosis);
+    mailbox_lock(mailbox);
+    results_take_diagnosis(&mailbox->outbox, record_retain(picture->scene.record));
+    if (safe && mailbox->setup.live && tracer_uses_gpu(mailbox->setup.tracer)) mailbox->pending |= TASK_BIT(TASK_TIME);
+    mailbox_publish(mailbox, TASK_BIT(TASK_DIAGNOSE));
+    return true;
+}
+
+// Locks, and gives the outbox's answer to the running question.
+static Inspection *open_answer(TaskRunner *runner)
+{
+    Mailbox *mailbox = runner->mailbox;
+    mailbox_lock(mailbox);
+    Inspection *answer = &mailbox->outbox.inspection;
+    if (!(mailbox->fresh & TASK_BIT(TASK_WARP)) || !questions_match(&answer->question, &runner->question))
+        inspection_release(answer);
+    answer->question = runner->question;
+    return answer;
+}
+
+static bool follow_warp(TaskRunner *runner, uint32_t thread, Error *error)
+{
+    Mailbox *mailbox = runner->mailbox;
+    Details warp = {0};
+    if (!inspect_warp(&runner->picture.scene.record->launch, &runner->picture.scene.record->trace, thread,
+                      &mailbox->cancel, &warp, error))
+        return false;
+    Inspection *answer = open_answer(runner);
+    details_release(&answer->warp);
+    answer->thread = thread;
+    answer->warp = warp;
+    mailbox_publish(mailbox, TASK_BIT(TASK_WARP));
+    return true;
+}
+
+static bool find_warp(TaskRunner *runner, Error *error)
+{
+    const Question *question = &runner->question;
+    if (question->picture != runner->picture.serial || question->thread == NO_THREAD) return true;
+    return follow_warp(runner, question->thread, error);
+}
+
+static bool find_visitors(TaskRunner *runner, Error *error)
+{
+    Mailbox *mailbox = runner->mailbox;
+    const Question *question = &runner->question;
+    const Picture *picture = &runner->picture;
+    if (question->picture != picture->serial || question->visitors == VISITORS_NONE) return true;
+    Details visitors = {0};
+    if (!inspect_visitors(&picture->scene.record->launch, &picture->scene.record->trace, question, &mailbox->cancel,
+                          &visitors, error))
+        return false;
+    uint32_t first = visitors.accesses.count ? visitors.accesses.items[0].thread : NO_THREAD;
+    Inspection *answer = open_answer(runner);
+    details_release(&answer->visitors);
+    answer->has_visitors = true;
+    answer->visitors = visitors;
+    mailbox_publish(mailbox, TASK_BIT(TASK_WARP));
+    return question->thread != NO_THREAD || first == NO_THREAD || follow_warp(runner, first, error);
+}
+
+// Timing cannot be cut short, so it starts only after a lull, and does not hold up a run of keys.
+static bool await_lull(TaskRunner *runner)
+{
+    Mailbox *mailbox = runner->mailbox;
+    struct timespec deadline = mailbox_deadline(LULL_SECONDS);
+    mailbox_lock(mailbox);
+    while (!mailbox->pending && !mailbox->quitting && mailbox_sleep_until(mailbox, &deadline)) continue;
+    bool quiet = !(mailbox->pending & (TASK_BIT(TASK_TIME) - 1)) && !mailbox->quitting;
+    if (!quiet) atomic_store(&mailbox->cancel, true);
+    mailbox_unlock(mailbox);
+    return quiet;
+}
+
+static bool time_untraced(TaskRunner *runner, Error *error)
+{
+    Mailbox *mailbox = runner->mailbox;
+    if (!await_lull(runner)) return false;
+    double seconds = 0;
+    if (!runner->stopwatch) runner->stopwatch = stopwatch_create(error);
+    if (!runner->stopwatch || !stopwatch_time_launch(runner->stopwatch, &runner->picture.scene.record->launch,
+                                                     TIMING_REPEATS, &seconds, error))
+        return false;
+    mailbox_lock(mailbox);
+    mailbox->outbox.untraced_seconds = seconds;
+    mailbox_publish(mailbox, TASK_BIT(TASK_TIME));
+    return true;
+}
+
+static void note_progress(void *context, size_t done, size_t total)
+{
+    TaskRunner *runner = context;
+    Mailbox *mailbox = runner->mailbox;
+    mailbox_lock(mailbox);
+    mailbox->outbox.swept = done;
+    mailbox->outbox.sweep_total = total;
+    mailbox->outbox.has_sweep = false;
+    mailbox_publish(mailbox, TASK_BIT(TASK_SWEEP));
+}
+
+static bool sweep_shapes(TaskRunner *runner, Error *error)
+{
+    Mailbox *mailbox = runner->mailbox;
+    SweepOptions options = {mailbox->setup.options->allowed, &mailbox->cancel, note_progress, runner};
+    Sweep sweep;
+    if (!sweep_run(runner->cache, mailbox->setup.tracer, &runner->order.request, &options, &sweep, error)) return false;
+    mailbox_lock(mailbox);
+    mailbox->outbox.sweep = sweep;
+    mailbox->outbox.has_sweep = true;
+    mailbox_publish(mailbox, TASK_BIT(TASK_SWEEP));
+    return true;
+}
+
+bool task_run(TaskRunner *runner, Task task, Error *error)
+{
+    static bool (*const tasks[TASK_NONE])(TaskRunner *, Error *) = {trace,         find_warp,     find_causes,
+                                                                    find_visitors, time_untraced, sweep_shapes};
+    return tasks[task](runner, error);
+}
+
+void task_runner_release(TaskRunner *runner)
+{
+    if (runner->stopwatch) stopwatch_destroy(runner->stopwatch);
+    scene_cache_destroy(runner->cache);
+    picture_release(&runner->picture);
+}

@@ -1,0 +1,196 @@
+#include "app/view/panel/legend.h"
+
+#include "app/view/canvas/canvas.h"
+#include "app/view/canvas/cells.h"
+#include "app/view/gl/page.h"
+#include "app/view/model/labels.h"
+#include "app/view/model/question.h"
+#include "cuda/base/text.h"
+
+// A swatch and its words stay on one line. Gives the swatch's box.
+static Box entry(Page *page, const char *before, float swatch, const char *words)
+{
+    float lead = (float)text_count_characters(before, SIZE_MAX);
+    page_reserve(page, 0, lead + swatch + 1 + (float)text_count_characters(words, SIZE_MAX));
+    page_text(page, COLOUR_TEXT, "%s", before);
+    Box box = page_reserve(page, swatch, 0);
+    page_text(page, COLOUR_TEXT, "%s%s   ", swatch > 0 ? " " : "", words);
+    return box_inset(box, 0, roundf(page->size / 4));
+}
+
+static void pattern_entry(Page *page, FillPattern pattern, Colour colour, const char *words)
+{
+    paint_pattern(page->painter, entry(page, "", 3, words), pattern, colour);
+}
+
+static Box part_of(Box box, size_t index, size_t count)
+{
+    float width = box_width(box) / (float)count;
+    return box_at(box.left + width * (float)index, box.top, width, box_height(box));
+}
+
+static void ramp_entry(Page *page, const char *before, Colour first, Colour last, const char *words)
+{
+    paint_ramp(page->painter, entry(page, before, 5, words), first, last);
+}
+
+static void explain_blocks(const Frame *frame, Page *page)
+{
+    bool indexed = frame->placement.known && !frame->plane.of_memory;
+    Box box = entry(page, "", 5, indexed ? "the block that wrote it" : "a colour for each block");
+    for (size_t i = 0; i < 5; i++) paint_box(page->painter, part_of(box, i, 5), 0, tint(i));
+}
+
+static void explain_warps(const Frame *frame, Page *page)
+{
+    size_t warps = launch_warps_per_block(frame->launch);
+    size_t shown = MIN(warps, TINT_COUNT);
+    Box box = entry(page, "warp ", 2 * (float)shown, warps > shown ? "and round again, in its block" : "in its block");
+    for (size_t i = 0; i < shown; i++) {
+        paint_box(page->painter, part_of(box, i, shown), 0, tint(i));
+        paint_centred(page->painter, box_middle(part_of(box, i, shown)), page->size - 1, COLOUR_CANVAS,
+                      label_printf(frame, "%zu", i));
+    }
+    ramp_entry(page, "lane 0 ", 0x6595B8FF, COLOUR_TINT_3, "31");
+}
+
+static void explain_threads(const Frame *frame, Page *page)
+{
+    Dim3 block = frame->launch->block;
+    if (block.x > 1 || block.y == 1)
+        ramp_entry(page, "threadIdx.x 0 ", COLOUR_THREAD_0, COLOUR_THREAD_X, label_printf(frame, "%u", block.x - 1));
+    if (block.y > 1)
+        ramp_entry(page, "threadIdx.y 0 ", COLOUR_THREAD_0, COLOUR_THREAD_Y, label_printf(frame, "%u", block.y - 1));
+}
+
+static void explain_writes(const Frame *frame, Page *page)
+{
+    pattern_entry(page, PATTERN_SOLID, COLOUR_ONCE, "one writer");
+    if (frame->trace->tally.touched[ACCESS_ATOMIC] >> frame->shown & 1)
+        pattern_entry(page, PATTERN_SOLID, COLOUR_ATOMICS, "several, by atomics");
+}
+
+static void explain_coalescing(const Frame *frame, Page *page)
+{
+    static const Colour costs[] = {COLOUR_COST_0, COLOUR_COST_1, COLOUR_COST_2, COLOUR_COST_3, COLOUR_COST_4};
+    const Traffic *traffic = frame->state->of_loads ? &frame->trace->tally.loads : &frame->trace->tally.stores;
+    Box box = entry(page, frame->state->of_loads ? "its warp's loads cost " : "its warp's stores cost ", 22,
+                    "the ideal sectors");
+    for (size_t i = 0; i < COUNT_OF(costs); i++) {
+        Box part = part_of(box, i, COUNT_OF(costs));
+        paint_box(page->painter, part, 0, costs[i]);
+        paint_centred(page->painter, box_middle(part), page->size - 1, i ? COLOUR_CANVAS : COLOUR_BRIGHT,
+                      label_printf(frame, "%s%d×", i + 1 == COUNT_OF(costs) ? "≥" : "", 1 << i));
+    }
+    if (traffic->ideal_sectors)
+        entry(page, "", 0,
+              label_printf(frame, "in all %.2f×", (double)traffic->sectors / (double)traffic->ideal_sectors));
+    else
+        pattern_entry(page, PATTERN_SOLID, COLOUR_IDLE, "it has none");
+}
+
+static void explain_memory(const Frame *frame, Page *page)
+{
+    const Shape *shape = &frame->buffer->shape;
+    entry(page, "", 0,
+          label_printf(frame, "bytes across, lines down: %s bytes a line", grouped(shape_pitch(shape)).text));
+    if (frame->summary->written.count) explain_blocks(frame, page);
+    if (shape_pitch(shape) > shape_line_bytes(shape))
+        pattern_entry(
+            page, PATTERN_FALLING, COLOUR_IDLE,
+            label_printf(frame, "%s bytes of padding", grouped(shape_pitch(shape) - shape_line_bytes(shape)).text));
+}
+
+static void explain_difference(const Frame *frame, Page *page)
+{
+    pattern_entry(page, PATTERN_SOLID, 0x444444FF,
+                  label_printf(frame, "as expected, within %g", frame->launch->tolerance));
+}
+
+static void explain_faults(const Frame *frame, Page *page)
+{
+    static const struct {
+        FillPattern pattern;
+        Colour colour;
+        const char *words;
+    } looks[MARK_NOT_FINITE] = {
+        [MARK_UNWRITTEN] = {PATTERN_DOTS, COLOUR_UNWRITTEN, "never written"},
+        [MARK_CONTESTED] = {PATTERN_RISING, COLOUR_CONTESTED, "several writers"},
+        [MARK_RACED] = {PATTERN_BARS, COLOUR_RACED, "read as it is written"},
+        [MARK_MISMATCH] = {PATTERN_FALLING, COLOUR_MISMATCH, "differs from --expect"},
+    };
+    for (Mark mark = 0; mark < COUNT_OF(looks); mark++)
+        if (frame_marks(frame) >> mark & 1)
+            pattern_entry(page, looks[mark].pattern, looks[mark].colour, looks[mark].words);
+    if (frame->summary->nans)
+        pattern_entry(page, PATTERN_CHECKS, COLOUR_NAN,
+                      label_printf(frame, "%s NaN", grouped(frame->summary->nans).text));
+    if (frame->summary->infinities)
+        pattern_entry(page, PATTERN_CHECKS, COLOUR_INFINITY,
+                      label_printf(frame, "%s infinite", grouped(frame->summary->infinities).text));
+
+    Cell grid = grid_reach(frame->launch, frame->placement);
+    Cell size = frame->plane.size;
+    bool overhangs = !frame->plane.of_memory && (grid.x > size.x || grid.y > size.y);
+
+    if (frame_faulty_threads(frame) &&
+        (overhangs || frame->plane.of_memory || (frame->view != VIEW_RESULT && frame->summary->written.count)))
+        pattern_entry(page, PATTERN_CROSS, COLOUR_STRAY,
+                      frame->plane.of_memory ? "a stray access, or its thread" : "its thread strays (see view 7)");
+    if (overhangs && grid_stores_past_edge(frame->launch, frame->trace, frame->placement))
+        pattern_entry(page, PATTERN_FALLING, COLOUR_RAN_ON, "past the edge, yet stores");
+    if (overhangs && frame->trace->tally.storing_threads < launch_threads(frame->launch))
+        pattern_entry(page, PATTERN_DOTS, COLOUR_IDLE, "idle thread");
+}
+
+static void explain_values(const Frame *frame, Page *page)
+{
+    Levels levels = canvas_levels(frame);
+    ElementType type = frame->buffer->shape.type;
+    if (frame->channel >= 0)
+        entry(page, "", 0, label_printf(frame, "channel %d only", frame->channel));
+    else if (frame->channels.count < frame->buffer->shape.channels)
+        entry(page, "", 0, label_channels(frame, frame->channels));
+    if (levels.stated || frame->view == VIEW_RESULT)
+        ramp_entry(page, label_printf(frame, "%s ", label_value(frame, type, levels.black, 9)), 0x000000FF,
+                   COLOUR_BRIGHT, label_value(frame, type, levels.white, 9));
+    if (levels.alpha_ignored) entry(page, "", 0, "alpha is all 0, and shown as opaque");
+    if (levels.with_alpha && frame->view == VIEW_RESULT && frame->channel < 0)
+        pattern_entry(page, PATTERN_CHECKS, COLOUR_DIM, "transparent");
+}
+
+static void explain_marks(const Frame *frame, Page *page)
+{
+    float stroke = roundf(frame->scale * 1.5F);
+    if (frame_inspection(frame) && frame_inspection(frame)->thread != NO_THREAD && frame->trace->tally.loads.requests)
+        paint_outline(page->painter,
+                      entry(page, "", 2, frame_shows_input(frame) ? "its first reader read" : "this thread read"),
+                      page->size / 2, stroke, COLOUR_LOAD);
+    if (frame->view != VIEW_RESULT && cells_have_room(frame) && frame->summary->written.count)
+        entry(page, "", 0,
+              frame->view == VIEW_WARPS || frame->view == VIEW_COALESCING ? "w warp, L lane" : "b block, t thread");
+}
+
+void legend_draw(const Frame *frame, Painter *painter)
+{
+    static void (*const explain_view[VIEW_COUNT])(const Frame *, Page *) = {
+        NULL,           explain_blocks,     explain_warps,  explain_threads,
+        explain_writes, explain_coalescing, explain_memory, explain_difference};
+    Page page = {.painter = painter,
+                 .box = box_inset(frame->regions.legend, 1.5F * frame->size, frame->size / 2),
+                 .size = frame->size};
+    painter->clip.bottom = page.box.bottom + 1; // whole lines only; what matters least comes last
+    bool has_owners = frame->summary->written.count || frame->view >= VIEW_MEMORY;
+    if (!has_owners)
+        entry(&page, "", 0,
+              label_printf(frame, "the kernel writes nothing to %s", label_shortened(frame, frame->buffer->name, 24)));
+    else if (explain_view[frame->view])
+        explain_view[frame->view](frame, &page);
+    bool by_owner = frame->view != VIEW_RESULT && frame->view != VIEW_WRITES && frame->view != VIEW_DIFFERENCE;
+    if (frame->summary->written.count && by_owner && canvas_contrast(frame) < 1)
+        entry(&page, "", 0, "zoom in to tell them apart");
+    if (frame->viewports.cropped) entry(&page, "", 0, "only its start shows: 0 fits all");
+    explain_faults(frame, &page);
+    explain_values(frame, &page);
+    explain_marks(frame, &page);
+}

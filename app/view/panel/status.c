@@ -1,0 +1,79 @@
+#include "app/view/panel/status.h"
+
+#include "app/view/gl/page.h"
+#include "app/view/model/labels.h"
+#include "cuda/base/text.h"
+
+// Those that apply, the most useful first.
+static void draw_hints(const Frame *frame, Painter *painter, Box bar)
+{
+    bool any = !frame->program;
+    bool lesson = frame->scene && frame->scene->lesson;
+    bool builtin = frame->scene && frame->scene->builtin;
+    const struct {
+        const char *key, *words;
+        bool applies;
+    } hints[] = {
+        {"?", "help", true},
+        {"t", frame->state->request.lesson_fixed ? "mistake" : "fix", lesson},
+        {"PageUp PageDown", "launch", !any},
+        {"b", "block", any},
+        {"m", "mapping", builtin},
+        {"g", "guard", builtin},
+        {"k", "kernel", builtin},
+        {"n", "lesson", any},
+        {"e", "next fault", true},
+        {"space", "play", true},
+        {"Tab", "buffer", true},
+        {"z", "size", any},
+        {"w", "sweep", any},
+        {"0", "fit", true},
+    };
+    float size = frame->size;
+    float x = bar.left;
+    for (size_t i = 0; i < COUNT_OF(hints); i++) {
+        Box box = box_at(x, bar.top, text_width(size, hints[i].key) + text_width(size, hints[i].words) + size,
+                         box_height(bar));
+        if (!hints[i].applies || box.right > bar.right) continue;
+        x = paint_text(painter, (Point){x, bar.top}, size, COLOUR_ACCENT, hints[i].key);
+        x = paint_text(painter, (Point){x + size, bar.top}, size, COLOUR_DIM, hints[i].words) + 3 * size;
+        if (!hints[i].key[1]) paint_hotspot(painter, (Hotspot){.box = box, .key = hints[i].key[0]});
+    }
+}
+
+static const char *playback_label(const Frame *frame)
+{
+    ThreadPlace place = launch_place(frame->launch, frame->state->played - 1);
+    const char *warp = frame_is_close(frame) ? label_printf(frame, ", warp %u", place.warp) : "";
+    return label_printf(frame, "%s block %s%s: %s of %s, in index order. A GPU promises no order.",
+                        frame->state->playing ? "▶" : "‖", label_index(frame, place.block, frame->launch->grid), warp,
+                        grouped(place.block_number + 1ULL).text, grouped(dim3_volume(frame->launch->grid)).text);
+}
+
+void status_draw(const Frame *frame, Painter *painter)
+{
+    float size = frame->size;
+    Box bar = box_inset(frame->regions.status, 1.5F * size, size / 2);
+    const Subject *hovered = &frame->hovered;
+    const char *aside = "";
+    const char *message = "";
+    if (frame->busy)
+        aside = "working…";
+    else if (hovered->kind && hovered->thread != NO_THREAD)
+        aside = label_printf(frame, "%s %s", label_pixel(frame, hovered->at), label_thread(frame, hovered->thread));
+    if (frame->state->played && frame->scene) message = playback_label(frame);
+    if (frame->state->notice) {
+        message = frame->state->notice;
+        aside = "";
+    }
+
+    bar.right -= text_width(size, aside);
+    paint_text(painter, (Point){bar.right, bar.top}, size, COLOUR_TEXT, aside);
+    if (aside[0]) bar.right -= 2 * size;
+    if (!message[0]) {
+        draw_hints(frame, painter, bar);
+        return;
+    }
+    paint_text(painter, (Point){bar.left, bar.top}, size, frame->state->notice ? COLOUR_WARNING : COLOUR_TEXT,
+               label_shortened(frame, message, box_width(bar) / size));
+}
