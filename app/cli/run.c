@@ -4,7 +4,7 @@
 
 #include "app/cli/commands.h"
 #include "app/image/image.h"
-#include "app/options/buffer_spec.h"
+#include "app/options/buffer_option.h"
 #include "app/report/program.h"
 #include "app/report/terminal.h"
 #include "app/scene/program.h"
@@ -27,12 +27,12 @@ static void interrupt(int signal_number)
 }
 
 // A size says how the allocation's bytes are divided, so unless a pitch is given, any that are left over are padding.
-static bool apply_correction(const BufferSpec *spec, Shape *shape, uint64_t size, Error *error)
+static bool apply_correction(const BufferOption *spec, Shape *shape, uint64_t size, Error *error)
 {
     Shape before = *shape;
-    if (!*spec->size && spec->channels)
+    if (!spec->size && spec->channels)
         shape->width = (uint32_t)MAX(shape_line_bytes(&before) / element_size(spec->type) / spec->channels, 1);
-    if (!buffer_spec_apply(spec, 0, NULL, shape, error)) return false;
+    if (!buffer_option_apply(spec, 0, NULL, shape, error)) return false;
     if (!spec->channels && shape->layout == LAYOUT_ROWS && shape_pitch(&before) == shape_line_bytes(&before)) {
         uint64_t channels = size / ((uint64_t)shape->width * shape->height * element_size(shape->type));
         if (channels >= 1 && channels <= 4 && !spec->pitch) shape->channels = (uint32_t)channels;
@@ -48,12 +48,12 @@ static bool apply_correction(const BufferSpec *spec, Shape *shape, uint64_t size
 static bool correct_shape(void *context, Buffer *buffer, uint64_t size, bool *corrected, Error *error)
 {
     Corrections *corrections = context;
-    BufferSpec merged = {0};
+    BufferOption merged = {0};
     for (size_t i = 0; i < corrections->texts->count; i++) {
-        BufferSpec named = {0};
-        if (!buffer_spec_parse(corrections->texts->items[i], &named, error)) return false;
+        BufferOption named = {0};
+        if (!buffer_option_parse(corrections->texts->items[i], &named, error)) return false;
         if (strcmp(named.name, buffer->name) != 0) continue;
-        *corrected = corrections->used[i] = buffer_spec_parse(corrections->texts->items[i], &merged, error);
+        *corrected = corrections->used[i] = buffer_option_parse(corrections->texts->items[i], &merged, error);
     }
     return !*corrected || apply_correction(&merged, &buffer->shape, size, error);
 }
@@ -61,9 +61,9 @@ static bool correct_shape(void *context, Buffer *buffer, uint64_t size, bool *co
 static bool check_options(const Options *options, Error *error)
 {
     for (size_t i = 0; i < options->request.buffers.count; i++) {
-        BufferSpec spec = {0};
-        if (!buffer_spec_parse(options->request.buffers.items[i], &spec, error)) return false;
-        if (*spec.fill)
+        BufferOption spec = {0};
+        if (!buffer_option_parse(options->request.buffers.items[i], &spec, error)) return false;
+        if (spec.fill)
             return FAIL(error, "--buffer %s: a program fills its own buffers, so leave out fill=", spec.name);
     }
     for (size_t i = 0; options->output_path && i < options->programs.count; i++)
@@ -89,23 +89,30 @@ static Recording *record_program(const Options *options, Tracer *tracer, Error *
     const Request *request = &options->request;
     Corrections corrections = {.texts = &request->buffers};
     CaptureOptions capture = {
-        .paths = options->programs.items,
-        .path_count = options->programs.count,
-        .library_folders = options->library_folders.items,
-        .library_folder_count = options->library_folders.count,
-        .libraries = options->libraries.items,
-        .library_count = options->libraries.count,
-        .compile = {request->include_folders.items, request->definitions.items, request->include_folders.count,
-                    request->definitions.count, .cancel = &interrupted},
+        .build =
+            {
+                .paths = options->programs.items,
+                .path_count = options->programs.count,
+                .library_folders = options->library_folders.items,
+                .library_folder_count = options->library_folders.count,
+                .libraries = options->libraries.items,
+                .library_count = options->libraries.count,
+                .compile = {request->include_folders.items, request->definitions.items, request->include_folders.count,
+                            request->definitions.count, .cancel = &interrupted},
+            },
         .arguments = options->program_arguments,
         .output_to_stderr = options->json,
-        .tracer = tracer,
-        .step_limit = request->step_limit,
-        .allowed = options->allowed,
-        .for_viewing = !options->check || options->output_path || options->has_probe,
-        .wanted_launch = options->launch_number,
-        .correct_shape = correct_shape,
-        .corrector_context = &corrections,
+        .device =
+            {
+                .tracer = tracer,
+                .cancel = &interrupted,
+                .step_limit = request->step_limit,
+                .allowed = options->allowed,
+                .for_viewing = !options->check || options->output_path || options->has_probe,
+                .wanted_launch = options->launch_number,
+                .correct_shape = correct_shape,
+                .corrector_context = &corrections,
+            },
     };
     struct sigaction once = {.sa_handler = interrupt, .sa_flags = (int)SA_RESETHAND}, usual;
     sigaction(SIGINT, &once, &usual);

@@ -30,10 +30,6 @@ typedef struct {
     uint64_t repeats; // later launches like it that have no record of their own
     HostLine made_at;
     bool viewable; // otherwise the launch has lost its buffers' contents
-
-    // The journal's own (cuda/capture/journal.h).
-    bool kept;
-    uint64_t family, outcome;
 } Record;
 
 Record *record_create(void);
@@ -54,7 +50,6 @@ typedef struct {
     Finding finding;
     HostLine at;
     uint64_t times;
-    uint64_t identity; // the same for its repeats
 } HostFinding;
 
 typedef enum { ENDING_EXITED, ENDING_CRASHED, ENDING_INTERRUPTED } Ending;

@@ -1,104 +1,110 @@
+// Joins the layers: the child process is the device's Host, and each of its calls goes to the runtime's layer.
 #include "cuda/capture/capture.h"
 
-#include <stdlib.h>
 #include <sys/wait.h>
 
-#include "cuda/capture/findings.h"
+#include "cuda/capture/api/runtime.h"
+#include "cuda/capture/device/device.h"
+#include "cuda/capture/program/child.h"
+#include "cuda/capture/program/lines.h"
 
-#define CALL_ROW(name, handler, stream, traits) {#name, handler, stream, traits},
+typedef struct {
+    Executable *program;
+    SiteTable *sites;
+    Child child;
+} RunningProgram;
 
-static const struct {
-    const char *name;
-    cudaError_t (*handler)(Session *session, const uint64_t *words);
-    int stream, traits;
-} calls[CALL_COUNT] = {PLAIN_CALLS(CALL_ROW) OTHER_CALLS(CALL_ROW)};
-
-void session_flush_printed(Session *session)
+static Child *child_of(void *context)
 {
-    child_print(&session->child, session->printed.items, session->printed.count);
-    session->printed.count = 0;
+    return &((RunningProgram *)context)->child;
 }
 
-static cudaError_t dispatch(Session *session)
+static bool read_memory(void *context, uint64_t address, void *bytes, size_t size)
 {
-    const Call *call = &session->call;
-    int stream = calls[call->id].stream, traits = calls[call->id].traits;
-    session->call_name = calls[call->id].name;
-    if (traits & CALL_WAITS) {
-        session_flush_printed(session);
-        session->failure_known = session->failure != cudaSuccess;
+    return child_read(child_of(context), address, bytes, size);
+}
+
+static bool write_memory(void *context, uint64_t address, const void *bytes, size_t size)
+{
+    return child_write(child_of(context), address, bytes, size);
+}
+
+static bool map_memory(void *context, uint64_t address, uint64_t size)
+{
+    return child_map(child_of(context), address, size);
+}
+
+static void unmap_memory(void *context, uint64_t address, uint64_t size)
+{
+    child_unmap(child_of(context), address, size);
+}
+
+static void print_text(void *context, const char *text, size_t length)
+{
+    child_print(child_of(context), text, length);
+}
+
+static HostLine line_at(void *context, SiteId site)
+{
+    return site_table_line(((RunningProgram *)context)->sites, site);
+}
+
+static Blob *source_of(void *context, const char *path)
+{
+    const ProgramFile *file = executable_file(((RunningProgram *)context)->program, path);
+    return file ? file->source : NULL;
+}
+
+// Until the program ends. False if gridlens cannot go on.
+static bool serve(RunningProgram *running, Device *device, CudaRuntime *runtime, Error *error)
+{
+    for (ShimCall call; child_next_call(&running->child, &call);) {
+        RuntimeReply reply = runtime_serve(runtime, &call, site_table_add(running->sites, &call.site));
+        if (running->child.off_limits)
+            return FAIL(error, "this system does not let gridlens read the memory of a program that it starts "
+                               "(process_vm_readv). Is kernel.yama.ptrace_scope above 1?");
+        if (device_has_aborted(device)) return false;
+        child_return(&running->child, reply.status, reply.last_error);
     }
-    if (session->failure_known && !(traits & CALL_IMMUNE)) return session->failure;
-    if (stream && !session_has_stream(session, call->words[stream - 1])) return cudaErrorInvalidResourceHandle;
-    return calls[call->id].handler(session, call->words);
+    return true;
 }
 
-static bool is_cancelled(const Session *session)
+static Recording *record_program(RunningProgram *running, const DeviceOptions *options, Error *error)
 {
-    return session->options->compile.cancel && atomic_load(session->options->compile.cancel);
-}
-
-static void serve(Session *session)
-{
-    while (child_next_call(&session->child, &session->call)) {
-        cudaError_t status = dispatch(session);
-        if (session->child.off_limits) {
-            error_set(session->error, "this system does not let gridlens read the memory of a program that it starts "
-                                      "(process_vm_readv). Is kernel.yama.ptrace_scope above 1?");
-            session_fail(session);
-        }
-        if (session->failed) return;
-        bool sets_last_error = status != cudaSuccess && session->call.id != CALL_cudaGetLastError;
-        child_return(&session->child, (int)status, sets_last_error ? (int)status : session->call.last_error);
+    Host host = {running, read_memory, write_memory, map_memory, unmap_memory, print_text, line_at, source_of};
+    Device *device = device_create(options, &host, error);
+    CudaRuntime *runtime = runtime_create(device, &host);
+    for (size_t i = 0; i < running->program->files->len; i++) {
+        const ProgramFile *file = g_ptr_array_index(running->program->files, i);
+        if (file->ptx) runtime_add_module(runtime, file->path, file->ptx, file->source);
     }
-}
-
-static void note_ending(Session *session, int status)
-{
-    Recording *recording = session->recording;
-    recording->status = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
-    recording->ending = !WIFSIGNALED(status)    ? ENDING_EXITED
-                        : is_cancelled(session) ? ENDING_INTERRUPTED
-                                                : ENDING_CRASHED;
-    if (recording->ending == ENDING_CRASHED) report_death(session, recording->status);
-    if (recording->ending != ENDING_EXITED) return;
-    for (size_t i = 0; i < session->memory.live.count; i++) {
-        Allocation *allocation = session->memory.live.items[i];
-        for (size_t k = 0; k < allocation->pieces.count; k++)
-            session_judge_managed(session, allocation, &allocation->pieces.items[k]);
-    }
-}
-
-static bool run(Session *session)
-{
-    if (!child_start(&session->child, session->program, session->options, session->error)) return false;
-    serve(session);
-    int status = child_finish(&session->child, session->failed);
-    if (is_cancelled(session)) session->failed = false; // a launch that was cut short is simply not recorded
-    if (!session->failed) note_ending(session, status);
-    return !session->failed && journal_close(&session->journal, session->error);
+    bool served = serve(running, device, runtime, error);
+    int status = child_finish(&running->child, !served);
+    bool cancelled = child_is_cancelled(&running->child);
+    Recording *recording = NULL;
+    if (WIFSIGNALED(status) && (served || cancelled))
+        recording = device_finish(device, cancelled ? ENDING_INTERRUPTED : ENDING_CRASHED, WTERMSIG(status));
+    else if (served || cancelled)
+        recording = device_finish(device, ENDING_EXITED, WEXITSTATUS(status));
+    runtime_free(runtime);
+    device_destroy(device);
+    return recording;
 }
 
 Recording *capture_run(const CaptureOptions *options, Error *error)
 {
-    Executable *program = executable_build(options, error);
+    Executable *program = executable_build(&options->build, error);
     if (!program) return NULL;
-    Recording *recording = recording_create();
-    Session *session = g_new0(Session, 1);
-    session->program = program;
-    session->options = session->journal.options = options;
-    session->recording = session->journal.recording = recording;
-    session->error = error;
-    bool ran = run(session);
-    journal_let_go(session->journal.latest);
-    memory_release(&session->memory);
-    registry_release(&session->registry);
-    free(session->handles.items);
-    free(session->printed.items);
-    g_free(session);
-    for (size_t i = 0; i < program->files.count; i++)
-        g_ptr_array_add(recording->sources, blob_retain(program->files.items[i].source));
+    RunningProgram running = {.program = program, .sites = site_table_create(program)};
+    ChildOptions start = {options->arguments, options->output_to_stderr, options->device.cancel};
+    Recording *recording = NULL;
+    if (child_start(&running.child, program, &start, error))
+        recording = record_program(&running, &options->device, error);
+    for (size_t i = 0; recording && i < program->files->len; i++) {
+        const ProgramFile *file = g_ptr_array_index(program->files, i);
+        g_ptr_array_add(recording->sources, blob_retain(file->source));
+    }
+    site_table_free(running.sites);
     executable_free(program);
-    if (!ran) g_clear_pointer(&recording, recording_free);
     return recording;
 }

@@ -126,6 +126,41 @@ def test_shapes_are_inferred_from_names_steps_and_copies(run, backend):
     assert [finding for finding in findings(report) if finding["kind"] != "uncoalesced"] == []
 
 
+def test_a_launch_does_not_keep_an_earlier_ones_width(run, backend):
+    report = run(PROGRAMS / "two-widths.cu", status=0)
+    assert [launch["buffers"]["out"]["size"] for launch in report["launches"]] == [[110, 48], [100, 48]]
+    assert findings(report) == []
+
+
+def test_launches_alike_each_name_their_own_copy(run, write):
+    body = """int *a, *b, host[10]; cudaMalloc(&a, 40), cudaMalloc(&b, 40);
+        for (int *d : {a, b}) fill<<<1, 5>>>(d, 5, 2);
+        cudaMemcpy(host, a, 40, cudaMemcpyDeviceToHost);
+        cudaMemcpy(host, b, 40, cudaMemcpyDeviceToHost);"""
+    first, second = findings(run(write(body), status=1))
+    assert "line 12 copies" in first["message"] and "line 13 copies" in second["message"]
+
+
+def test_a_call_inlined_from_a_library_is_placed_on_the_users_line(run, write, tmp_path):
+    folder = tmp_path / "site-packages"
+    folder.mkdir()
+    (folder / "release.h").write_text("""#define INLINED inline __attribute__((always_inline))
+        INLINED void inner(void *pointer) { cudaFree(pointer); }
+        INLINED void release(void *pointer) { inner(pointer); }""")
+    body = """auto lambda = [&] {
+            release(&count);
+        };
+        lambda();"""
+    (finding,) = findings(run(write(body, "#include <release.h>"), "-I", folder, status=1))
+    assert (finding["kind"], finding["line"]) == ("host-pointer", 7)
+
+
+def test_a_program_keeps_the_signals_that_are_ignored(run, write):
+    program = write('raise(SIGHUP), printf("alive");', "#include <signal.h>")
+    report = run(program, status=0, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
+    assert report["printed"] == "alive"
+
+
 def test_buffer_corrects_a_shape(run, gridlens):
     source = PROGRAMS / "launch-shape.cu"
     launch = run(source, "--buffer", "out:2x5:u32")["launches"][0]

@@ -53,7 +53,7 @@ static void tell(const void *message, size_t size)
     while (interrupted(sendto(CHANNEL_DESCRIPTOR, message, size, MSG_NOSIGNAL, NULL, 0))) continue;
 }
 
-static int obey(const Order *order)
+static int obey(const ShimOrder *order)
 {
     void *address = (void *)(uintptr_t)order->address; // NOLINT(performance-no-int-to-ptr)
     if (order->kind == ORDER_UNMAP) return munmap(address, order->size) ? errno : 0;
@@ -62,11 +62,11 @@ static int obey(const Order *order)
     return mmap(address, order->size, PROT_READ | PROT_WRITE, flags, -1, 0) == address ? 0 : ENOMEM;
 }
 
-int gridlens_forward(Call call)
+int gridlens_forward(ShimCall call)
 {
     if (forked) return INITIALIZATION_ERROR; // as in CUDA, a forked process cannot use its parent's device
     int callers_errno = errno;
-    Order order;
+    ShimOrder order;
     call.last_error = last_error;
     pthread_mutex_lock(&line);
     tell(&call, sizeof call);

@@ -3,9 +3,10 @@
 
 #include "protocol.h"
 
-// For a Call's words.
+// For a ShimCall's words.
 #define WORD(value) ((uint64_t)(uintptr_t)(value))
-#define FORWARD(name, ...) gridlens_forward((Call){.id = CALL_##name, .words = {__VA_ARGS__}, .site = gridlens_site()})
+#define FORWARD(name, ...)                                                                                             \
+    gridlens_forward((ShimCall){.id = CALL_##name, .words = {__VA_ARGS__}, .site = gridlens_site()})
 
 __attribute__((visibility("hidden"))) Site gridlens_site(void);
-__attribute__((visibility("hidden"))) int gridlens_forward(Call call); // gives a cudaError_t
+__attribute__((visibility("hidden"))) int gridlens_forward(ShimCall call); // gives a cudaError_t

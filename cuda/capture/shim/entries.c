@@ -45,57 +45,63 @@ void __cudaRegisterFunction(void *file, const void *function, const char *symbol
 
 void __cudaRegisterVar(void *file, void *shadow, const char *address, const char *symbol, int external, size_t size)
 {
-    (void)address, (void)external;
+    (void)address;
+    (void)external;
     FORWARD(register_variable, WORD(file), WORD(shadow), WORD(symbol), strlen(symbol), size, false);
 }
 
 void __cudaRegisterManagedVar(void *file, void **storage, const char *address, const char *symbol, int external,
                               size_t size)
 {
-    (void)address, (void)external;
+    (void)address;
+    (void)external;
     if (posix_memalign(storage, 256, size) != 0) abort();
     FORWARD(register_variable, WORD(file), WORD(*storage), WORD(symbol), strlen(symbol), size, true);
 }
 
 typedef struct {
     unsigned x, y, z;
-} Extent;
+} ShimExtent;
 
 typedef struct {
-    Extent grid, block;
+    ShimExtent grid, block;
     size_t shared_bytes;
     void *stream;
-} Geometry;
+} ShimGeometry;
 
 typedef struct {
-    Geometry geometry;
+    ShimGeometry geometry;
     Site site;
-} Configuration;
+} ShimConfiguration;
 
 // A stack, since working out one launch's arguments may make another.
 enum { DEEPEST_LAUNCH = 16 };
-static _Thread_local Configuration configurations[DEEPEST_LAUNCH];
+static _Thread_local ShimConfiguration configurations[DEEPEST_LAUNCH];
 static _Thread_local unsigned depth;
-static _Thread_local const Configuration *popped;
+static _Thread_local const ShimConfiguration *popped;
 
-unsigned __cudaPushCallConfiguration(Extent grid, Extent block, size_t shared_bytes, void *stream)
+unsigned __cudaPushCallConfiguration(ShimExtent grid, ShimExtent block, size_t shared_bytes, void *stream)
 {
-    configurations[depth++ % DEEPEST_LAUNCH] = (Configuration){{grid, block, shared_bytes, stream}, gridlens_site()};
+    configurations[depth++ % DEEPEST_LAUNCH] =
+        (ShimConfiguration){{grid, block, shared_bytes, stream}, gridlens_site()};
     return 0;
 }
 
-int __cudaPopCallConfiguration(Extent *grid, Extent *block, size_t *shared_bytes, void **stream)
+int __cudaPopCallConfiguration(ShimExtent *grid, ShimExtent *block, size_t *shared_bytes, void **stream)
 {
     popped = &configurations[--depth % DEEPEST_LAUNCH];
-    Geometry given = popped->geometry;
-    *grid = given.grid, *block = given.block, *shared_bytes = given.shared_bytes, *stream = given.stream;
+    ShimGeometry given = popped->geometry;
+    *grid = given.grid;
+    *block = given.block;
+    *shared_bytes = given.shared_bytes;
+    *stream = given.stream;
     return 0;
 }
 
-int cudaLaunchKernel(const void *function, Extent grid, Extent block, void **arguments, size_t shared_bytes,
+int cudaLaunchKernel(const void *function, ShimExtent grid, ShimExtent block, void **arguments, size_t shared_bytes,
                      void *stream)
 {
-    Call call = {
+    ShimCall call = {
         .id = CALL_launch,
         .words = {WORD(function), WORD(arguments), WORD(stream), shared_bytes, WORD(&grid), WORD(&block), !popped},
         .site = popped ? popped->site : gridlens_site(), // the line with the <<<...>>>, not the kernel's
@@ -105,7 +111,7 @@ int cudaLaunchKernel(const void *function, Extent grid, Extent block, void **arg
 }
 
 // The attributes that follow the geometry are hints, or else need instructions that are refused.
-int cudaLaunchKernelExC(const Geometry *geometry, const void *function, void **arguments)
+int cudaLaunchKernelExC(const ShimGeometry *geometry, const void *function, void **arguments)
 {
     return cudaLaunchKernel(function, geometry->grid, geometry->block, arguments, geometry->shared_bytes,
                             geometry->stream);
@@ -118,7 +124,7 @@ int __cudaGetKernel(const void **kernel, const void *function)
     return 0;
 }
 
-int __cudaLaunchKernel(const void *kernel, Extent grid, Extent block, void **arguments, size_t shared_bytes,
+int __cudaLaunchKernel(const void *kernel, ShimExtent grid, ShimExtent block, void **arguments, size_t shared_bytes,
                        void *stream) __attribute__((alias("cudaLaunchKernel")));
 
 // Work is done as it is queued, so a callback's turn has always come.

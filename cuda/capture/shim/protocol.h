@@ -1,5 +1,5 @@
-// What passes between a running program and gridlens. The program sends a Call and obeys Orders until one says to
-// return. No data travels this way: gridlens reads and writes the program's memory itself.
+// What passes between a running program and gridlens. The program sends a ShimCall and obeys ShimOrders until one
+// says to return. No data travels this way: gridlens reads and writes the program's memory itself.
 #pragma once
 
 #include <stdint.h>
@@ -23,14 +23,14 @@ typedef struct {
     int32_t last_error;         // the calling thread's
     uint64_t words[CALL_WORDS]; // past the call's own arguments, and in the high half of an int, anything may stand
     Site site;
-} Call;
+} ShimCall;
 
 // All but the first are answered with an int: 0, or an errno.
-typedef enum { ORDER_RETURN, ORDER_MAP, ORDER_UNMAP, ORDER_PRINT } OrderKind;
+typedef enum { ORDER_RETURN, ORDER_MAP, ORDER_UNMAP, ORDER_PRINT } ShimOrderKind;
 
 typedef struct {
     uint32_t kind;
     int32_t status, last_error;
     uint64_t address, size;
     char text[ORDER_TEXT_BYTES]; // sent only for ORDER_PRINT, and then `size` bytes of it
-} Order;
+} ShimOrder;

@@ -1,0 +1,238 @@
+// A launch's buffers are the allocations that it can reach: those that its arguments point into, then those that
+// pointers in its variables lead to, and so on through every buffer whose type could hold a pointer.
+#include "cuda/capture/device/binding.h"
+
+#include <string.h>
+
+#include "cuda/base/intern.h"
+#include "cuda/capture/device/state.h"
+
+enum { SCANNED_VARIABLE_BYTES = 1 << 16 };
+
+static bool may_hold_pointers(PtxType scalar)
+{
+    return scalar == TYPE_NONE || scalar == TYPE_U64 || scalar == TYPE_S64 || scalar == TYPE_B64;
+}
+
+bool binding_next_pointer(const Launch *launch, const Parameter *parameter, uint32_t *offset, uint64_t *pointer)
+{
+    bool possible = parameter->pointer || may_hold_pointers(parameter->scalar);
+    if (!possible || *offset + sizeof *pointer > parameter->size) return false;
+    memcpy(pointer, launch->arguments + parameter->offset + *offset, sizeof *pointer);
+    *offset += sizeof *pointer;
+    return true;
+}
+
+static void name_buffer(const Launch *launch, Buffer *buffer, const char *name)
+{
+    const char *unique = name;
+    for (int n = 2; launch_buffer_named(launch, unique) != NO_BUFFER; n++) unique = intern_printf("%s_%d", name, n);
+    buffer_set_name(buffer, unique);
+}
+
+static bool add_buffer(Device *device, MemoryBinding *binding, DeviceAllocation *allocation, const char *name,
+                       const Parameter *parameter)
+{
+    if (!allocation_fetch(allocation, &device->host, device->error)) return false;
+    Launch *launch = &binding->record->launch;
+    uint32_t index = launch->buffer_count;
+    Buffer *buffer = &launch->buffers[index];
+    name_buffer(launch, buffer, name);
+    buffer->window = allocation->window;
+    buffer->contents = blob_retain(allocation->contents);
+    launch->buffer_count++;
+    binding->allocations[index] = allocation;
+    binding->outlines[index] = (Outline){.size = allocation->size,
+                                         .rows = allocation->rows,
+                                         .pool = allocation->pool,
+                                         .scalar = parameter ? parameter->scalar : TYPE_NONE,
+                                         .count = parameter ? parameter->count : 0};
+    if (!memory_is_variable(allocation->kind) && strcmp(allocation->name, buffer->name) != 0)
+        allocation->name = g_intern_string(buffer->name);
+    return true;
+}
+
+// `parameter` is NULL for a pointer that is not one itself.
+static bool reach(Device *device, MemoryBinding *binding, DeviceAllocation *allocation, const char *name,
+                  const Parameter *parameter)
+{
+    Launch *launch = &binding->record->launch;
+    uint32_t index = launch_buffer_at(launch, window_address(allocation->window));
+    if (index == NO_BUFFER) {
+        if (launch->buffer_count == LIMIT_BUFFERS) {
+            binding->overflowed = true;
+            return true;
+        }
+        index = launch->buffer_count;
+        if (!add_buffer(device, binding, allocation, name, parameter)) return false;
+    }
+    if (parameter && parameter->stored) launch->buffers[index].must_be_filled = true; // so that its holes are measured
+    return true;
+}
+
+static bool reach_from_parameter(Device *device, MemoryBinding *binding, uint32_t number)
+{
+    Launch *launch = &binding->record->launch;
+    const Parameter *parameter = &launch->kernel->parameters[number];
+    const char *name = *parameter->name ? parameter->name : intern_printf("argument%u", number + 1);
+    uint64_t pointer;
+    for (uint32_t end = 0; binding_next_pointer(launch, parameter, &end, &pointer);) {
+        MemoryPlace place = memory_find(&device->memory, pointer);
+        if (!place.allocation || place.allocation->freed) continue;
+        pointer = place_address(place); // registered memory may be passed by its host address
+        memcpy(launch->arguments + parameter->offset + end - sizeof pointer, &pointer, sizeof pointer);
+        if (!reach(device, binding, place.allocation, name, parameter->pointer ? parameter : NULL)) return false;
+    }
+    return true;
+}
+
+// A number that only looks like a pointer costs no more than an unused buffer.
+static bool reach_from_bytes(Device *device, MemoryBinding *binding, const Blob *bytes, const char *holder)
+{
+    const uint64_t *words = (const uint64_t *)bytes->data;
+    uint32_t previous = 0;
+    for (size_t i = 0; i < bytes->size / sizeof *words; i++) {
+        if (words[i] >> 53 || !window_of(words[i]) || window_of(words[i]) == previous) continue;
+        MemoryPlace place = memory_find_window(&device->memory, words[i]);
+        if (!place.allocation || place.allocation->freed || (uint64_t)place.offset >= place.allocation->size) continue;
+        previous = place.allocation->window;
+        char *name = bytes->size > sizeof *words ? g_strdup_printf("%s_%zu", holder, i) : g_strdup(holder);
+        bool reached = reach(device, binding, place.allocation, name, NULL);
+        g_free(name);
+        if (!reached) return false;
+    }
+    return true;
+}
+
+static bool outlives_launch(const Variable *variable)
+{
+    return variable->size && (variable->space == SPACE_GLOBAL || variable->space == SPACE_CONST);
+}
+
+static bool gather_variables(Device *device, MemoryBinding *binding)
+{
+    Launch *launch = &binding->record->launch;
+    for (uint32_t i = 0; i < launch->kernel->variable_count; i++) {
+        const Variable *variable = &launch->kernel->variables[i];
+        DeviceAllocation *storage =
+            outlives_launch(variable) ? device_changed_variable(binding->module, variable->symbol) : NULL;
+        if (!storage) continue;
+        if (launch->variable_count == LAUNCH_MAX_VARIABLES)
+            return FAIL(
+                device->error,
+                "the program has changed more than the limit of %d __device__ and __constant__ variables in one file",
+                LAUNCH_MAX_VARIABLES);
+        if (!allocation_fetch(storage, &device->host, device->error)) return false;
+        Blob *contents = storage->contents;
+        launch->variables[launch->variable_count++] = (VariableContents){i, blob_retain(contents)};
+        if (contents->size <= SCANNED_VARIABLE_BYTES && !reach_from_bytes(device, binding, contents, variable->name))
+            return false;
+    }
+    return true;
+}
+
+bool binding_gather(Device *device, MemoryBinding *binding)
+{
+    Launch *launch = &binding->record->launch;
+    for (uint32_t i = 0; i < launch->kernel->parameter_count; i++)
+        if (!reach_from_parameter(device, binding, i)) return false;
+    if (!gather_variables(device, binding)) return false;
+    for (uint32_t i = 0; i < launch->buffer_count; i++) { // which grows meanwhile
+        const Buffer *buffer = &launch->buffers[i];
+        if (buffer->contents && may_hold_pointers(binding->outlines[i].scalar) &&
+            !reach_from_bytes(device, binding, buffer->contents, buffer->name))
+            return false;
+    }
+    return true;
+}
+
+static bool is_as_it_started(const Launch *launch, uint32_t index, const Blob *result)
+{
+    const Variable *variable = &launch->kernel->variables[index];
+    for (uint32_t i = 0; i < launch->variable_count; i++)
+        if (launch->variables[i].variable == index)
+            return memcmp(launch->variables[i].contents->data, result->data, result->size) == 0;
+    for (size_t i = 0; i < result->size; i++)
+        if (result->data[i] != (i < variable->initial_size ? variable->initial[i] : 0)) return false;
+    return true;
+}
+
+static bool scatter_variable(Device *device, const MemoryBinding *binding, uint32_t index)
+{
+    const Launch *launch = &binding->record->launch;
+    const Variable *variable = &launch->kernel->variables[index];
+    Blob *result = blob_create(variable->size, device->error);
+    bool read = result && tracer_read_variable(device->options.tracer, index, result->data, device->error);
+    if (!read || is_as_it_started(launch, index, result)) {
+        blob_release(result);
+        return read;
+    }
+    device->settled = false;
+    DeviceSymbol *symbol = device_add_variable(device, binding->module, variable->symbol, variable->size, 0);
+    DeviceAllocation *storage = device_variable_storage(device, symbol);
+    if (storage)
+        allocation_adopt(storage, &device->host, result);
+    else
+        blob_release(result);
+    return storage != NULL;
+}
+
+static bool scatter_contents(Device *device, const MemoryBinding *binding, uint32_t index)
+{
+    DeviceAllocation *allocation = binding->allocations[index];
+    const Buffer *buffer = &binding->record->launch.buffers[index];
+    Blob *result = blob_create(allocation->size, device->error);
+    if (!result || !tracer_read_buffer(device->options.tracer, index, result->data, device->error)) {
+        blob_release(result);
+        return false;
+    }
+    uint64_t seen = shape_bytes(&buffer->shape); // an allocation may end with part of an element
+    if (buffer->contents) memcpy(result->data + seen, buffer->contents->data + seen, allocation->size - seen);
+    if (allocation_adopt(allocation, &device->host, result)) device->settled = false;
+    return true;
+}
+
+static bool scatter_init_state(Device *device, const MemoryBinding *binding, uint32_t index)
+{
+    InitMap *init = &binding->allocations[index]->init;
+    if (init_map_is_all(init, INIT_BY_KERNEL)) return true;
+    if (!binding->record->trace.buffers[index].marked[MARK_UNWRITTEN].count)
+        return init_map_set(init, 0, init->size, INIT_BY_KERNEL);
+    uint32_t cell_shift;
+    Blob *owners = tracer_read_owners(device->options.tracer, index, &cell_shift, device->error);
+    bool added = owners && (init_map_add_owners(init, owners, cell_shift) || FAIL_NO_MEMORY(device->error));
+    blob_release(owners);
+    return added;
+}
+
+// A launch that was meant to store, and never did, answers for a buffer that is still wholly undefined.
+static void note_writer(const MemoryBinding *binding, uint32_t index)
+{
+    Record *record = binding->record;
+    DeviceAllocation *allocation = binding->allocations[index];
+    const InitMap *init = &allocation->init;
+    bool stored = record->trace.tally.touched[ACCESS_STORE] >> index & 1;
+    bool neglected = record->launch.buffers[index].must_be_filled && init_map_is_all(init, INIT_NEVER);
+    if (init_map_is_all(init, INIT_BY_KERNEL))
+        allocation_set_writer(allocation, NULL, 0);
+    else if (stored || neglected)
+        allocation_set_writer(allocation, trace_is_complete(&record->trace) ? record : NULL, index);
+    allocation->holds_structs = binding->outlines[index].scalar == TYPE_NONE;
+}
+
+bool binding_scatter(Device *device, const MemoryBinding *binding)
+{
+    const Launch *launch = &binding->record->launch;
+    const uint32_t *touched = binding->record->trace.tally.touched;
+    uint32_t written = touched[ACCESS_STORE] | touched[ACCESS_ATOMIC]; // the bit after the buffers' is the variables'
+    device->settled = true;
+    for (uint32_t i = launch->kernel->small_variable_count;
+         (written >> NO_BUFFER & 1) && i < launch->kernel->variable_count; i++)
+        if (outlives_launch(&launch->kernel->variables[i]) && !scatter_variable(device, binding, i)) return false;
+    for (uint32_t i = 0; i < launch->buffer_count; i++) {
+        if ((written >> i & 1) && !(scatter_contents(device, binding, i) && scatter_init_state(device, binding, i)))
+            return false;
+        note_writer(binding, i);
+    }
+    return true;
+}

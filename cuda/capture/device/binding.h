@@ -1,0 +1,23 @@
+// Between the device's memory and a Launch: what the kernel can reach, and what it did to that.
+#pragma once
+
+#include "cuda/capture/device/memory.h"
+#include "cuda/capture/device/modules.h"
+
+typedef struct {
+    DeviceModule *module; // the kernel's
+    Record *record;
+    DeviceAllocation *allocations[LIMIT_BUFFERS]; // by buffer
+    Outline outlines[LIMIT_BUFFERS];
+    bool overflowed; // the kernel can reach more than these
+} MemoryBinding;
+
+// Gives the launch a buffer for each allocation that its arguments and variables lead to, and the variables' contents.
+// The shapes are left to be inferred. This and the next fill the device's error when they fail.
+bool binding_gather(Device *device, MemoryBinding *binding);
+
+// Straight after the launch has been traced: takes its results back, and sets device->settled if they change nothing.
+bool binding_scatter(Device *device, const MemoryBinding *binding);
+
+// The pointers that a parameter is, or may hold: *offset starts at 0, and moves past each.
+bool binding_next_pointer(const Launch *launch, const Parameter *parameter, uint32_t *offset, uint64_t *pointer);

@@ -1,0 +1,90 @@
+#include "cuda/capture/device/device.h"
+
+#include "cuda/capture/device/allocate.h"
+#include "cuda/capture/device/crashes.h"
+#include "cuda/capture/device/launches.h"
+#include "cuda/capture/device/modules.h"
+#include "cuda/capture/device/readback.h"
+#include "cuda/capture/device/state.h"
+#include "cuda/capture/device/streams.h"
+
+Device *device_create(const DeviceOptions *options, const Host *host, Error *error)
+{
+    Device *device = g_new0(Device, 1);
+    device->options = *options;
+    device->host = *host;
+    device->recording = recording_create();
+    device->error = error;
+    device->finding_subjects = g_array_new(FALSE, FALSE, sizeof(FindingSubject));
+    device->printed = g_string_new(NULL);
+    memory_init(&device->memory, &device->host);
+    journal_init(&device->journal, &device->options, device->recording);
+    device_init_modules(device);
+    return device;
+}
+
+void device_destroy(Device *device)
+{
+    memory_release(&device->memory);
+    journal_release(&device->journal);
+    device_release_modules(device);
+    g_clear_pointer(&device->handles, g_array_unref);
+    shape_cache_release(&device->shapes);
+    g_array_unref(device->finding_subjects);
+    g_string_free(device->printed, TRUE);
+    recording_free(device->recording);
+    g_free(device);
+}
+
+void device_begin_call(Device *device, const char *name, SiteId site)
+{
+    device->call_name = name;
+    device->site = site;
+    device->crash_site = 0; // it has lived through any earlier signal
+}
+
+void device_wait(Device *device)
+{
+    device_flush_printed(device);
+    device->failure_known = device->failure != DEVICE_OK;
+}
+
+DeviceStatus device_known_failure(const Device *device)
+{
+    return device->failure_known ? device->failure : DEVICE_OK;
+}
+
+void device_reset(Device *device)
+{
+    device_free_all(device);
+    device_reset_variables(device);
+    device_destroy_all_handles(device);
+    device->settled = false;
+}
+
+bool device_has_aborted(const Device *device)
+{
+    return device->aborted;
+}
+
+static void judge_live_memory(Device *device)
+{
+    for (size_t i = 0; i < device->memory.live->len; i++) {
+        DeviceAllocation *allocation = g_ptr_array_index(device->memory.live, i);
+        for (size_t k = 0; k < allocation->pieces->len; k++)
+            readback_judge_managed(device, allocation, allocation_piece(allocation, k));
+    }
+}
+
+Recording *device_finish(Device *device, Ending ending, int status)
+{
+    // A launch that was cut short is simply not recorded.
+    if (device->options.cancel && atomic_load(device->options.cancel)) device->aborted = false;
+    if (device->aborted) return NULL;
+    device->recording->ending = ending;
+    device->recording->status = status;
+    if (ending == ENDING_CRASHED) device_report_death(device, status);
+    if (ending == ENDING_EXITED) judge_live_memory(device);
+    if (device->aborted || !journal_close(&device->journal, device->error)) return NULL;
+    return g_steal_pointer(&device->recording);
+}

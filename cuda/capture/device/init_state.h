@@ -1,0 +1,34 @@
+// Who last gave each byte of an allocation its value. It costs nothing while the answer is the same for all.
+#pragma once
+
+#include "cuda/analyse/recording.h"
+
+typedef enum { INIT_NEVER, INIT_BY_HOST, INIT_BY_KERNEL } InitState;
+
+// In a zeroed one, nothing has been initialised.
+typedef struct {
+    uint8_t *states; // an InitState for each byte, or NULL where `all` stands for them
+    InitState all;
+    uint64_t size;
+} InitMap;
+
+// Bytes in rows, as a 2D copy names them.
+typedef struct {
+    uint64_t offset, pitch, width, height;
+} ByteRectangle;
+
+// Ranges must lie within their maps. These are false when out of memory.
+bool init_map_resize(InitMap *map, uint64_t size);
+bool init_map_set(InitMap *map, uint64_t offset, uint64_t size, InitState state);
+bool init_map_copy(InitMap *to, uint64_t to_offset, const InitMap *from, uint64_t from_offset, uint64_t size);
+bool init_map_add_owners(InitMap *map, const Blob *owners, uint32_t cell_shift);
+void init_map_release(InitMap *map);
+
+// The elements within `area` that no kernel wrote. Padding does not count, and nor does a gap of under `least` bytes.
+Holes init_map_holes(const InitMap *map, const Shape *shape, ByteRectangle area, uint64_t least);
+
+// May be false of a map whose bytes came to agree one range at a time.
+static inline bool init_map_is_all(const InitMap *map, InitState state)
+{
+    return !map->states && map->all == state;
+}

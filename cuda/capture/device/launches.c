@@ -1,0 +1,150 @@
+#include "cuda/capture/device/launches.h"
+
+#include <string.h>
+
+#include "cuda/capture/device/blame.h"
+#include "cuda/capture/device/state.h"
+
+enum { HELD_PRINT_BYTES = 1 << 20 };
+
+static bool outlines_equal(const Outline *a, const Outline *b)
+{
+    return a->size == b->size && a->rows.pitch == b->rows.pitch && a->rows.width == b->rows.width &&
+           a->rows.allocated == b->rows.allocated && a->pool == b->pool && a->scalar == b->scalar &&
+           a->count == b->count;
+}
+
+// Launches are values, so one that changed nothing would do just the same again. The outlines count too, as a copy to
+// the host changes no byte on the device but may tell of rows.
+static bool repeats_latest(const Device *device, const MemoryBinding *binding)
+{
+    if (!device->settled) return false;
+    const Launch *launch = &binding->record->launch, *latest = &device->journal.latest->launch;
+    if (latest->kernel != launch->kernel || latest->shared_bytes != launch->shared_bytes ||
+        latest->buffer_count != launch->buffer_count || latest->variable_count != launch->variable_count ||
+        memcmp(&latest->grid, &launch->grid, sizeof(Dim3)) != 0 ||
+        memcmp(&latest->block, &launch->block, sizeof(Dim3)) != 0 ||
+        memcmp(latest->arguments, launch->arguments, launch->kernel->parameter_bytes) != 0)
+        return false;
+    for (uint32_t i = 0; i < launch->buffer_count; i++)
+        if (latest->buffers[i].window != launch->buffers[i].window ||
+            latest->buffers[i].contents != launch->buffers[i].contents ||
+            !outlines_equal(&device->latest_outlines[i], &binding->outlines[i]))
+            return false;
+    for (uint32_t i = 0; i < launch->variable_count; i++)
+        if (latest->variables[i].variable != launch->variables[i].variable ||
+            latest->variables[i].contents != launch->variables[i].contents)
+            return false;
+    return true;
+}
+
+static void copy_latest(const Device *device, Record *record)
+{
+    const Record *latest = device->journal.latest;
+    for (uint32_t i = 0; i < record->launch.buffer_count; i++)
+        record->launch.buffers[i].shape = latest->launch.buffers[i].shape;
+    record->program.assumed = latest->program.assumed;
+    trace_copy(&record->trace, &latest->trace);
+    record->traced = true;
+}
+
+static DeviceStatus failure_of(const Record *record)
+{
+    static const DeviceStatus stops[STOP_COUNT] = {[STOP_ASSERT] = DEVICE_FAILED_ASSERT,
+                                                   [STOP_TRAP] = DEVICE_TRAP,
+                                                   [STOP_RUNAWAY] = DEVICE_TIMEOUT,
+                                                   [STOP_DEADLOCK] = DEVICE_TIMEOUT};
+    const Tally *tally = &record->trace.tally;
+    for (int stop = 0; stop < STOP_COUNT; stop++)
+        if (tally->stops[stop].first) return stops[stop];
+    for (size_t i = 0; i < COUNT_OF(tally->buffers); i++)
+        if (tally->buffers[i].faults[FAULT_MISALIGNED].first) return DEVICE_MISALIGNED_ADDRESS;
+    return DEVICE_OK;
+}
+
+void device_flush_printed(Device *device)
+{
+    if (device->printed->len) device->host.print(device->host.context, device->printed->str, device->printed->len);
+    g_string_truncate(device->printed, 0);
+}
+
+static void hold_printed(Device *device, const Blob *text)
+{
+    if (text) g_string_append_len(device->printed, (const char *)text->data, (gssize)text->size);
+    if (device->printed->len > HELD_PRINT_BYTES) device_flush_printed(device);
+}
+
+static bool execute(Device *device, MemoryBinding *binding)
+{
+    Record *record = binding->record;
+    if (!binding_gather(device, binding)) return false;
+    if (repeats_latest(device, binding))
+        copy_latest(device, record);
+    else if (!shape_cache_trace(&device->shapes, record, binding->outlines, &device->options, device->error) ||
+             !binding_scatter(device, binding))
+        return false;
+    memcpy(device->latest_outlines, binding->outlines, record->launch.buffer_count * sizeof(Outline));
+    device->failure = failure_of(record);
+    blame_allocations(device, binding);
+    if (!blame_pointers(device, binding)) return false;
+    hold_printed(device, record->trace.printed);
+    return journal_add(&device->journal, record, device->error);
+}
+
+static DeviceStatus reject(Device *device, Launch *launch, Error *reason)
+{
+    const Kernel *kernel = launch->kernel;
+    Finding *finding = host_finding_begin(device, KIND_REJECTED_LAUNCH, (FindingSubject){kernel->symbol, kernel->name});
+    if (finding) {
+        finding_set(finding, PART_SUMMARY | PART_FIX, "host-rejected-launch", fact_name("kernel", kernel->name));
+        finding_add(finding, PART_SUMMARY | PART_FIX, "host-rejection-unnoticed");
+        finding_set(finding, PART_MESSAGE, "host-rejection-reason", fact_name("reason", reason->text));
+    }
+    launch->shared_bytes = 0;
+    return launch_fits_cuda(launch, reason) ? DEVICE_INVALID_VALUE : DEVICE_INVALID_CONFIGURATION;
+}
+
+void device_notice_rejections(Device *device)
+{
+    for (size_t i = 0; i < device->recording->host_findings->len; i++) {
+        Finding *finding = &recording_host_finding(device->recording, i)->finding;
+        if (finding->kind != KIND_REJECTED_LAUNCH) continue;
+        host_finding_soften(finding, SEVERITY_NOTE);
+        const char *kernel = g_array_index(device->finding_subjects, FindingSubject, i).second;
+        finding_set(finding, PART_SUMMARY | PART_FIX, "host-rejected-launch", fact_name("kernel", kernel));
+    }
+}
+
+static DeviceStatus launch_record(Device *device, MemoryBinding *binding)
+{
+    Record *record = binding->record;
+    const Kernel *kernel = record->launch.kernel;
+    g_auto(Error) reason = {0};
+    if (!launch_fits_cuda(&record->launch, &reason)) return reject(device, &record->launch, &reason);
+    if (device->failure != DEVICE_OK) return DEVICE_OK; // a GPU drops what is queued behind a failure
+
+    record->made_at = device_call_line(device);
+    record->source = blob_retain(device->host.source_of(device->host.context, kernel->files[0]));
+    if (execute(device, binding)) return DEVICE_OK;
+    error_set(device->error, "cannot trace %s, launched%s: %s", kernel->name, device_on_line(device).text,
+              device->error->text);
+    return device_abort(device);
+}
+
+DeviceStatus device_launch(Device *device, const LaunchRequest *request)
+{
+    Kernel *kernel = device_function_kernel(device, request->function);
+    if (!kernel) return DEVICE_ABORTED;
+    MemoryBinding binding = {.module = request->function->module, .record = record_create()};
+    binding.record->of_program = true;
+    Launch *launch = &binding.record->launch;
+    launch->kernel = kernel_retain(kernel);
+    launch->grid = request->grid;
+    launch->block = request->block;
+    launch->shared_bytes = request->shared_bytes;
+    launch->step_limit = device->options.step_limit;
+    memcpy(launch->arguments, request->arguments, kernel->parameter_bytes);
+    DeviceStatus status = launch_record(device, &binding);
+    journal_let_go(binding.record);
+    return status;
+}

@@ -1,0 +1,21 @@
+// A launch, from the program's arguments to its results.
+#pragma once
+
+#include "cuda/capture/device/modules.h"
+
+typedef struct {
+    DeviceSymbol *function;
+    Dim3 grid, block;
+    uint64_t shared_bytes;    // dynamic
+    const uint8_t *arguments; // laid out as device_function_kernel()'s parameters are
+} LaunchRequest;
+
+// Traces the launch at once. A status other than DEVICE_OK or DEVICE_ABORTED means that CUDA would refuse it, which is
+// an error until the program asks. The kernel's own failure comes to light with device_wait().
+DeviceStatus device_launch(Device *device, const LaunchRequest *request);
+
+// The program has seen an error's code. One check may follow several launches, so it answers for all that came before.
+void device_notice_rejections(Device *device);
+
+// Has the program print what kernels have printed so far.
+void device_flush_printed(Device *device);

@@ -1,0 +1,174 @@
+#include "cuda/capture/device/modules.h"
+
+#include <string.h>
+
+#include "cuda/capture/device/state.h"
+#include "cuda/ptx/module.h"
+
+struct DeviceModule {
+    char *path;
+    Blob *ptx, *source;
+    Module *parsed;
+    GHashTable *variables; // from name to DeviceSymbol
+};
+
+static void free_module(void *data)
+{
+    DeviceModule *module = data;
+    g_free(module->path);
+    blob_release(module->ptx);
+    blob_release(module->source);
+    module_free(module->parsed);
+    g_hash_table_unref(module->variables);
+    g_free(module);
+}
+
+static void free_symbol(void *data)
+{
+    DeviceSymbol *symbol = data;
+    g_free(symbol->name);
+    kernel_release(symbol->kernel);
+    g_free(symbol);
+}
+
+void device_init_modules(Device *device)
+{
+    device->modules = g_ptr_array_new_with_free_func(free_module);
+    device->symbols = g_ptr_array_new_with_free_func(free_symbol);
+}
+
+void device_release_modules(Device *device)
+{
+    g_ptr_array_unref(device->modules);
+    g_ptr_array_unref(device->symbols);
+}
+
+DeviceModule *device_load_module(Device *device, const char *path, Blob *ptx, Blob *source)
+{
+    DeviceModule *module = g_new0(DeviceModule, 1);
+    module->path = g_strdup(path);
+    module->ptx = blob_retain(ptx);
+    module->source = blob_retain(source);
+    module->variables = g_hash_table_new(g_str_hash, g_str_equal);
+    g_ptr_array_add(device->modules, module);
+    return module;
+}
+
+static DeviceSymbol *add_symbol(Device *device, DeviceModule *module, const char *name, uint64_t host_address)
+{
+    DeviceSymbol *symbol = g_new(DeviceSymbol, 1);
+    *symbol = (DeviceSymbol){.module = module, .name = g_strdup(name), .host_address = host_address};
+    g_ptr_array_add(device->symbols, symbol);
+    return symbol;
+}
+
+DeviceSymbol *device_add_function(Device *device, DeviceModule *module, const char *name, uint64_t host_address)
+{
+    return add_symbol(device, module, name, host_address);
+}
+
+DeviceSymbol *device_add_variable(Device *device, DeviceModule *module, const char *name, uint64_t size,
+                                  uint64_t host_address)
+{
+    DeviceSymbol *variable = g_hash_table_lookup(module->variables, name);
+    if (variable) return variable;
+    variable = add_symbol(device, module, name, host_address);
+    variable->is_variable = true;
+    variable->size = size;
+    g_hash_table_insert(module->variables, variable->name, variable);
+    return variable;
+}
+
+DeviceSymbol *device_symbol_at(const Device *device, uint64_t host_address)
+{
+    for (size_t i = 0; host_address && i < device->symbols->len; i++) {
+        DeviceSymbol *symbol = g_ptr_array_index(device->symbols, i);
+        if (symbol->host_address == host_address) return symbol;
+    }
+    return NULL;
+}
+
+static Kernel *load_kernel(DeviceSymbol *function, Error *error)
+{
+    if (function->kernel) return function->kernel;
+    DeviceModule *module = function->module;
+    if (!module->ptx) {
+        error_set(error, "the kernel %s comes from a library. Name its .cu file instead", function->name);
+        return NULL;
+    }
+    if (!module->parsed) module->parsed = module_parse(module->path, module->ptx, module->source, error);
+    if (module->parsed) function->kernel = module_kernel(module->parsed, function->name, error);
+    return function->kernel;
+}
+
+Kernel *device_function_kernel(Device *device, DeviceSymbol *function)
+{
+    g_assert(!function->is_variable);
+    if (!load_kernel(function, device->error)) device_abort(device);
+    return function->kernel;
+}
+
+// Any kernel of its module knows a variable's initialiser.
+static const Variable *declaration_of(const Device *device, const DeviceSymbol *variable)
+{
+    g_auto(Error) untraceable = {0};
+    const Kernel *kernel = NULL;
+    for (size_t i = 0; i < device->symbols->len && !kernel; i++) {
+        DeviceSymbol *symbol = g_ptr_array_index(device->symbols, i);
+        if (!symbol->is_variable && symbol->module == variable->module) kernel = load_kernel(symbol, &untraceable);
+    }
+    for (uint32_t i = 0; kernel && i < kernel->variable_count; i++)
+        if (strcmp(kernel->variables[i].symbol, variable->name) == 0) return &kernel->variables[i];
+    return NULL;
+}
+
+static DeviceStatus create_storage(Device *device, DeviceSymbol *variable, MemoryKind kind, uint64_t host_address)
+{
+    uint64_t address = memory_allocate(&device->memory, kind, variable->size, host_address, device->site);
+    if (!address) return device_abort_for_memory(device);
+    DeviceAllocation *storage = memory_find_window(&device->memory, address).allocation;
+    const Variable *declared = declaration_of(device, variable);
+    storage->name = g_intern_string(declared ? declared->name : variable->name);
+    storage->init.all = INIT_BY_HOST;
+    Blob *contents = blob_create(variable->size, device->error);
+    if (!contents) return device_abort(device);
+    if (declared && declared->initial_size)
+        memcpy(contents->data, declared->initial, MIN(declared->initial_size, variable->size));
+    allocation_adopt(storage, &device->host, contents);
+    variable->storage = storage;
+    return DEVICE_OK;
+}
+
+DeviceStatus device_manage_variable(Device *device, DeviceSymbol *variable)
+{
+    g_assert(variable->is_variable);
+    return create_storage(device, variable, MEMORY_MANAGED_VARIABLE, variable->host_address);
+}
+
+DeviceAllocation *device_variable_storage(Device *device, DeviceSymbol *variable)
+{
+    g_assert(variable->is_variable);
+    if (!variable->storage) create_storage(device, variable, MEMORY_VARIABLE, 0);
+    return variable->storage;
+}
+
+uint64_t device_variable_address(Device *device, DeviceSymbol *variable)
+{
+    const DeviceAllocation *storage = device_variable_storage(device, variable);
+    if (!storage) return 0;
+    return storage->host_address ? storage->host_address : window_address(storage->window);
+}
+
+DeviceAllocation *device_changed_variable(const DeviceModule *module, const char *name)
+{
+    const DeviceSymbol *variable = g_hash_table_lookup(module->variables, name);
+    return variable ? variable->storage : NULL;
+}
+
+void device_reset_variables(Device *device)
+{
+    for (size_t i = 0; i < device->symbols->len; i++) {
+        DeviceSymbol *symbol = g_ptr_array_index(device->symbols, i);
+        if (symbol->storage && symbol->storage->freed) symbol->storage = NULL;
+    }
+}

@@ -1,0 +1,44 @@
+// Modules, loaded from PTX text, and their kernels and variables. All of them last as long as the device.
+#pragma once
+
+#include "cuda/capture/device/memory.h"
+
+typedef struct DeviceModule DeviceModule;
+
+typedef struct {
+    DeviceModule *module;
+    char *name;            // as in the PTX
+    uint64_t host_address; // what host code means by its name; 0 if it has none there
+    Kernel *kernel;        // a function's, once it has been needed
+
+    bool is_variable;
+    uint64_t size;
+    DeviceAllocation *storage; // NULL while it holds what it was initialised to
+} DeviceSymbol;
+
+// The PTX is parsed when a kernel is first needed. `path` names the user's file in messages, and `source`, which may be
+// NULL, gives parameters their names. With no `ptx`, it stands for a library's code, whose kernels are refused.
+DeviceModule *device_load_module(Device *device, const char *path, Blob *ptx, Blob *source);
+
+// Adding a variable that the module already has gives that one.
+DeviceSymbol *device_add_function(Device *device, DeviceModule *module, const char *name, uint64_t host_address);
+DeviceSymbol *device_add_variable(Device *device, DeviceModule *module, const char *name, uint64_t size,
+                                  uint64_t host_address);
+
+// For a __managed__ variable that has just been added: its bytes are the program's, at its host address.
+DeviceStatus device_manage_variable(Device *device, DeviceSymbol *variable);
+
+DeviceSymbol *device_symbol_at(const Device *device, uint64_t host_address); // NULL for none
+
+// These give NULL or 0 when they abort.
+Kernel *device_function_kernel(Device *device, DeviceSymbol *function);
+DeviceAllocation *device_variable_storage(Device *device, DeviceSymbol *variable);
+uint64_t device_variable_address(Device *device, DeviceSymbol *variable);
+
+// A variable's storage, or NULL while it holds what it was initialised to.
+DeviceAllocation *device_changed_variable(const DeviceModule *module, const char *name);
+
+// For device.c. The second follows the freeing of all memory.
+void device_init_modules(Device *device);
+void device_reset_variables(Device *device);
+void device_release_modules(Device *device);

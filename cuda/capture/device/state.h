@@ -1,0 +1,71 @@
+// The device's state, for the model's own files. The layers above use their calls instead.
+#pragma once
+
+#include "cuda/capture/device/findings.h"
+#include "cuda/capture/device/journal.h"
+#include "cuda/capture/device/memory.h"
+#include "cuda/capture/device/properties.h"
+#include "cuda/capture/device/shapes.h"
+
+struct Device {
+    DeviceOptions options;
+    Host host;
+    Recording *recording;
+    Error *error;
+    bool aborted;
+
+    // The call being served.
+    const char *call_name;
+    SiteId site;
+
+    DeviceMemory memory;
+    GPtrArray *modules; // of DeviceModule
+    GPtrArray *symbols; // of DeviceSymbol, from all modules
+    GArray *handles;    // streams and events; NULL until there is one
+    uint64_t limits[DEVICE_LIMIT_COUNT];
+    Journal journal;
+    ShapeCache shapes;
+    GArray *finding_subjects; // of FindingSubject, one for each host finding
+
+    // As on a GPU, a kernel's failure and output come to light only when the program next waits for the device.
+    DeviceStatus failure;
+    bool failure_known;
+    GString *printed;
+
+    bool settled;                           // the latest launch changed nothing, and nor has the host since
+    Outline latest_outlines[LIMIT_BUFFERS]; // of that launch's buffers
+
+    SiteId crash_site;
+    bool crash_explained;
+};
+
+// For a call that has filled device->error.
+static inline DeviceStatus device_abort(Device *device)
+{
+    device->aborted = true;
+    return DEVICE_ABORTED;
+}
+
+static inline DeviceStatus device_abort_for_memory(Device *device)
+{
+    (void)FAIL_NO_MEMORY(device->error);
+    return device_abort(device);
+}
+
+static inline HostLine device_call_line(const Device *device)
+{
+    return host_line_at(&device->host, device->site);
+}
+
+typedef struct {
+    char text[sizeof " on line 4294967295"];
+} OnLine;
+
+// For an Error's text: " on line 12" for the call being served, or "".
+static inline OnLine device_on_line(const Device *device)
+{
+    OnLine words = {""};
+    uint32_t line = device_call_line(device).line;
+    if (line) g_snprintf(words.text, sizeof words.text, " on line %u", line);
+    return words;
+}

@@ -1,0 +1,10 @@
+// What to tell a user whose program needs more than the stand-in runtime has.
+#pragma once
+
+#include "cuda/base/error.h"
+
+// False for the library of an -l that drives the GPU itself.
+bool link_accepts_library(const char *name, Error *error);
+
+// Replaces the error of a failed link with its likely cause. `log` is what the linker said.
+void link_explain_failure(const char *log, Error *error);
