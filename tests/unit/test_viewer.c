@@ -5,12 +5,16 @@
 #include <stdlib.h>
 
 #include "app/view/controls.h"
+#include "app/view/model/findings.h"
 #include "app/view/model/question.h"
 #include "app/view/offscreen.h"
+#include "cuda/analyse/analyse.h"
 #include "tests/support/keys.h"
+#include "tests/support/snippet.h"
 
 static Options options;
 static Offscreen offscreen;
+static Recording *recording;
 
 static void draw(void)
 {
@@ -33,6 +37,7 @@ static int close_viewer(void **unused)
 {
     (void)unused;
     offscreen_close(&offscreen);
+    recording_free(g_steal_pointer(&recording));
     return 0;
 }
 
@@ -232,6 +237,236 @@ static void a_lost_frame_is_not_saved(void **unused)
     assert_non_null(strstr(error.text, "lost the frame"));
 }
 
+// A repeat brings a new record, and the first one's diagnosis must outlast it.
+static void findings_outlast_repeats_and_go_with_their_launch(void **unused)
+{
+    (void)unused;
+    Viewer *viewer = open_viewer((Request){.builtin = "hue", .width = 40, .height = 30}, "g");
+    const Frame *frame = &viewer->frame;
+    size_t count = frame_launch_findings(frame);
+    assert_true(count > 0);
+    FindingKind kind = frame_finding(frame, 0)->kind;
+    for (int i = 0; i < 3; i++) {
+        viewer_repeat(viewer);
+        draw();
+        assert_ptr_not_equal(frame->scene->record, viewer->results.diagnosed);
+        assert_int_equal(frame_launch_findings(frame), count);
+        assert_int_equal(frame_finding(frame, 0)->kind, kind);
+    }
+
+    // A click may come before the next frame is drawn, when the hotspots are still the old picture's.
+    const Hotspot *spot = &g_array_index(viewer->renderer.painter.hotspots, Hotspot, 0);
+    while (spot->key) spot++;
+    g_auto(Error) error = {0};
+    controls_key(viewer, "g");
+    assert_succeeds(viewer_settle(viewer, &error), &error);
+    assert_ptr_equal(frame->scene->record, viewer->results.diagnosed);
+    controls_click(viewer, box_middle(spot->box));
+    assert_false(viewer->state.pinned);
+}
+
+// A part of one endless volume, so that a slice or a channel can be launched within a larger buffer or alone. The grid
+// of 3x5 blocks overhangs it; with five rows of blocks, their colours are the same in every layer.
+enum { PART_WIDTH = 21, PART_HEIGHT = 18, PART_PITCH = 160, ODD_CHANNEL = 4 };
+typedef struct {
+    Layout layout;
+    uint32_t first_slice, depth, first_channel, channels;
+    uint32_t layers; // gridDim.z; with one, each thread goes through all the slices
+} Part;
+
+// Zero where the kernel is to leave a hole: a pixel in each slice, and one element of ODD_CHANNEL.
+static uint8_t value_at(Position at)
+{
+    if (at.x == 3 + 5 * at.z && at.y == 12 - 4 * at.z) return 0;
+    if (at.x == 10 && at.y == 15 && at.channel == ODD_CHANNEL) return 0;
+    return (uint8_t)(1 + (at.x * (5 + at.channel) + at.y * (3 + 4 * at.z) + at.z * 70 + at.channel * 50) % 255);
+}
+
+static Blob *contents_of(Part part, const Shape *shape)
+{
+    g_auto(Error) error = {0};
+    Blob *contents = blob_create(shape_bytes(shape), &error);
+    assert_succeeds(contents, &error);
+    for (size_t offset = 0; offset < contents->size; offset++) {
+        Position at = {0};
+        bool inside = shape_position(shape, (int64_t)offset, &at);
+        at.z += part.first_slice;
+        at.channel += part.first_channel;
+        contents->data[offset] = inside ? value_at(at) : 0;
+    }
+    return contents;
+}
+
+// Copies `in` to `out`, but for the zeros.
+static void launch_copy_kernel(const Shape *shape, Launch *launch)
+{
+    g_auto(Error) error = {0};
+    Strides step = shape->strides;
+    char *body = g_strdup_printf(
+        "mov.u32 %%r0, %%ctaid.y; mov.u32 %%r1, %%ntid.y; mov.u32 %%r2, %%tid.y; mad.lo.u32 %%r0, %%r0, %%r1, %%r2;\n"
+        "setp.ge.u32 %%p0, %%id, %u; setp.ge.or.u32 %%p0, %%r0, %u, %%p0; @%%p0 ret;\n"
+        "mul.lo.u32 %%r3, %%id, %u; mad.lo.u32 %%r3, %%r0, %u, %%r3; mov.u32 %%r4, %%ctaid.z; mov.u32 %%r5, "
+        "%%nctaid.z;\n"
+        "SLICE: mov.u32 %%r6, 0;\n"
+        "CHANNEL: mad.lo.u32 %%r7, %%r4, %u, %%r3; mad.lo.u32 %%r7, %%r6, %u, %%r7;\n"
+        "mad.wide.u32 %%d0, %%r7, 1, %%in; mad.wide.u32 %%d1, %%r7, 1, %%out;\n"
+        "ld.global.u8 %%r8, [%%d0]; setp.ne.u32 %%p1, %%r8, 0; @%%p1 st.global.u8 [%%d1], %%r8;\n"
+        "add.u32 %%r6, %%r6, 1; setp.lt.u32 %%p2, %%r6, %u; @%%p2 bra CHANNEL;\n"
+        "add.u32 %%r4, %%r4, %%r5; setp.lt.u32 %%p3, %%r4, %u; @%%p3 bra SLICE;",
+        shape->width, shape->height, (uint32_t)step.x, (uint32_t)step.y, (uint32_t)step.z, (uint32_t)step.channel,
+        shape->channels, shape->depth);
+    bool made = snippet_launch(&(Snippet){.body = body}, launch, &error);
+    g_free(body);
+    assert_succeeds(made, &error);
+}
+
+static void record_part(Part part)
+{
+    g_auto(Error) error = {0};
+    Shape shape = {ELEMENT_U8, part.layout, PART_WIDTH, PART_HEIGHT, part.depth, part.channels, {0}};
+    shape_lay_out(&shape, PART_PITCH);
+    Record *record = record_create();
+    g_ptr_array_add(recording->records, record);
+    record->number = ++recording->launches;
+    record->viewable = true;
+    record->output = SNIPPET_OUT;
+
+    Launch *launch = &record->launch;
+    launch_copy_kernel(&shape, launch);
+    launch->grid = (Dim3){3, 5, part.layers};
+    launch->block = (Dim3){8, 4, 1};
+    launch->buffers[SNIPPET_IN].shape = launch->buffers[SNIPPET_OUT].shape = shape;
+    launch->buffers[SNIPPET_IN].contents = contents_of(part, &shape);
+    launch->buffers[SNIPPET_OUT].must_be_filled = true;
+    assert_succeeds(analyse(record, test_backend(), &(DiagnosisOptions){0}, &error), &error);
+    record->diagnosis.placement = (Placement){.known = true, .buffer = SNIPPET_OUT};
+}
+
+static Viewer *open_parts(const Part *parts, size_t count, bool bare)
+{
+    g_auto(Error) error = {0};
+    recording = recording_create();
+    for (size_t i = 0; i < count; i++) record_part(parts[i]);
+    options = (Options){.window_width = bare ? 240 : 1280, .window_height = bare ? 200 : 800, .no_panel = bare};
+    options.backend = tracer_uses_gpu(test_backend()) ? BACKEND_GPU : BACKEND_CPU;
+    options.launch_number = 1;
+    assert_succeeds(offscreen_open(&offscreen, &options, recording, &error), &error);
+    return offscreen.viewer;
+}
+
+static Blob *read_part(Viewer *viewer, size_t launch, uint32_t slice, int channel)
+{
+    viewer->state.launch = launch;
+    viewer->state.slice = slice;
+    viewer->state.channel = channel;
+    viewer_order(viewer, false);
+    return read_frame();
+}
+
+// Fitted, so far out that faults come from the pyramid, and so close that cells carry their numbers.
+static const Camera cameras[] = {{.zoom = 0}, {.zoom = 0.6, .x = 12, .y = 10}, {.zoom = 64, .on_pin = true}};
+
+static void a_slice_of_a_volume_looks_as_it_would_alone(void **unused)
+{
+    (void)unused;
+    static const View views[] = {VIEW_RESULT, VIEW_BLOCKS, VIEW_MEMORY};
+    for (Layout layout = 0; layout < LAYOUT_COUNT; layout++) {
+        const Part parts[] = {
+            {layout, 0, 3, 0, 3, 1}, {layout, 0, 3, 0, 3, 3}, {layout, 1, 1, 0, 3, 1}, {layout, 2, 1, 0, 3, 1}};
+        Viewer *viewer = open_parts(parts, COUNT_OF(parts), true);
+        for (size_t round = 0; round < COUNT_OF(views) * COUNT_OF(cameras); round++) {
+            uint32_t slice = 1 + round % 2;
+            viewer->state.view = views[round / COUNT_OF(cameras)];
+            viewer->state.camera = cameras[round % COUNT_OF(cameras)];
+            viewer->state.pinned = round % COUNT_OF(cameras) != 1;
+            viewer->state.pin =
+                (Position){.x = 3 + 5 * slice + (round % 4 < 2), .y = 12 - 4 * slice}; // a hole, or beside it
+            size_t whole = viewer->state.camera.on_pin ? 0 : 1; // a cell's numbers would tell the layers apart
+            Blob *within = read_part(viewer, whole, slice, ALL_CHANNELS);
+            assert_alike_and_release(within, read_part(viewer, 1 + slice, 0, ALL_CHANNELS));
+        }
+        close_viewer(NULL);
+    }
+}
+
+static void six_channels_look_like_their_first_three_or_the_chosen_one(void **unused)
+{
+    (void)unused;
+    for (Layout layout = 0; layout < LAYOUT_COUNT; layout++) {
+        const Part parts[] = {{layout, 0, 2, 0, 6, 1}, {layout, 1, 1, 0, 3, 1}, {layout, 1, 1, ODD_CHANNEL, 1, 1}};
+        Viewer *viewer = open_parts(parts, COUNT_OF(parts), true);
+        state_pin(&viewer->state, (Position){.x = 10, .y = 15});
+        for (size_t round = 0; round < 4; round++) {
+            viewer->state.view = round < 2 ? VIEW_RESULT : VIEW_BLOCKS;
+            viewer->state.camera = cameras[round % 2 * 2];
+            Blob *colour = read_part(viewer, 0, 1, ALL_CHANNELS);
+            assert_alike_and_release(colour, read_part(viewer, 1, 0, ALL_CHANNELS));
+            Blob *grey = read_part(viewer, 0, 1, ODD_CHANNEL);
+            assert_alike_and_release(grey, read_part(viewer, 2, 0, ALL_CHANNELS));
+        }
+        close_viewer(NULL);
+    }
+}
+
+static uint32_t thread_meant_for(const Launch *launch, Position at)
+{
+    return launch_thread_number(launch, (Dim3){at.x / 8, at.y / 4, at.z}, (Dim3){at.x % 8, at.y % 4, 0});
+}
+
+// The memory view has a cell for every channel, and paints it with that element's value.
+static void the_inspector_and_the_memory_view_know_every_slice_and_channel(void **unused)
+{
+    (void)unused;
+    const Part parts[] = {{LAYOUT_ROWS, 0, 3, 0, 6, 3}, {LAYOUT_COLS, 0, 3, 0, 6, 3}, {LAYOUT_PLANES, 0, 3, 0, 40, 3}};
+    Viewer *viewer = open_parts(parts, COUNT_OF(parts), false);
+    const Frame *frame = &viewer->frame;
+    uint64_t seed = 8;
+    for (size_t round = 0; round < 12; round++) {
+        size_t launch = round % COUNT_OF(parts);
+        Position at = {random_between(&seed, 14, PART_WIDTH - 1), random_between(&seed, 0, PART_HEIGHT - 1),
+                       random_between(&seed, 0, 2), random_between(&seed, 2, parts[launch].channels - 1)};
+        bool by_memory = round % 2;
+        viewer->state.view = by_memory ? VIEW_MEMORY : VIEW_BLOCKS;
+        viewer->state.buffer = round < 6 ? SNIPPET_OUT : SNIPPET_IN;
+        viewer->state.camera = (Camera){.zoom = 100, .on_pin = true};
+        state_pin(&viewer->state, (Position){at.x, at.y, 0, by_memory ? at.channel : 0});
+        Blob *pixels = read_part(viewer, launch, at.z, by_memory ? ALL_CHANNELS : (int)at.channel);
+
+        const Subject *subject = &frame->subject;
+        assert_memory_equal(&subject->at, &at, sizeof at);
+        assert_int_equal((int)subject->samples[at.channel - subject->channels.first].value, value_at(at));
+        const Details *visitors = &frame_inspection(frame)->visitors;
+        bool one_read = round >= 6 && parts[launch].layout != LAYOUT_ROWS;
+        assert_int_equal(visitors->accesses.count, one_read ? 1 : subject->channels.count);
+        assert_int_equal(visitors->accesses.items[0].thread, thread_meant_for(frame->launch, at));
+        if (round >= 6) { // an input has no tint; this point is clear of the rings and the numbers
+            Box cell = viewport_cell_box(frame->viewports.items, plane_cell(&frame->plane, at));
+            size_t row = (size_t)frame->height - (size_t)(cell.top + 16);
+            assert_int_equal(pixels->data[3 * (row * (size_t)frame->width + (size_t)box_middle(cell).x)], value_at(at));
+        }
+        blob_release(pixels);
+    }
+}
+
+static void the_next_fault_may_be_in_another_slice_or_channel(void **unused)
+{
+    (void)unused;
+    static const Position stops[] = {{8, 8, 1, 0},  {10, 15, 1, ODD_CHANNEL}, {13, 4, 2, 0}, {10, 15, 2, ODD_CHANNEL},
+                                     {3, 12, 0, 0}, {10, 15, 0, ODD_CHANNEL}, {8, 8, 1, 0}};
+    Viewer *viewer = open_parts(&(Part){LAYOUT_ROWS, 0, 3, 0, 6, 3}, 1, false);
+    const Subject *subject = &viewer->frame.subject;
+    viewer->state.slice = 1;
+    for (size_t i = 0; i < COUNT_OF(stops); i++) {
+        controls_key(viewer, "e");
+        draw();
+        assert_memory_equal(&subject->at, &stops[i], sizeof *stops);
+        assert_false(subject->written);
+        assert_int_equal(subject->thread, thread_meant_for(viewer->frame.launch, stops[i]));
+        assert_int_equal(subject->nearest[0].at.x, stops[i].x - 1);
+        assert_int_equal(subject->nearest[0].at.z, stops[i].z);
+    }
+}
+
 // Names count up from 1 and may never be used again, so the newest bounds them.
 static int count_gl_objects(void)
 {
@@ -295,8 +530,9 @@ static void keys_and_reloads_leave_memory_and_gl_objects_flat(void **unused)
     assert_true(again < warm + warm / 10 + (1 << 20));
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    if (argc > 1) cmocka_set_test_filter(argv[1]);
     test_backend();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(hovering_names_the_owner_in_every_layout, close_viewer),
@@ -311,6 +547,11 @@ int main(void)
         cmocka_unit_test_teardown(a_buffer_that_cuda_refuses_goes_through_host_memory, close_viewer),
         cmocka_unit_test_teardown(a_lost_frame_is_not_saved, close_viewer),
         cmocka_unit_test_teardown(near_the_texel_limit_the_frame_is_the_same_and_past_it_refused, close_viewer),
+        cmocka_unit_test_teardown(findings_outlast_repeats_and_go_with_their_launch, close_viewer),
+        cmocka_unit_test_teardown(a_slice_of_a_volume_looks_as_it_would_alone, close_viewer),
+        cmocka_unit_test_teardown(six_channels_look_like_their_first_three_or_the_chosen_one, close_viewer),
+        cmocka_unit_test_teardown(the_inspector_and_the_memory_view_know_every_slice_and_channel, close_viewer),
+        cmocka_unit_test_teardown(the_next_fault_may_be_in_another_slice_or_channel, close_viewer),
         cmocka_unit_test_teardown(keys_and_reloads_leave_memory_and_gl_objects_flat, close_viewer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

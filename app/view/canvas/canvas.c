@@ -106,7 +106,7 @@ static void set_tiles(const Frame *frame, const Viewport *viewport, GLuint progr
 {
     const Shape *shape = &frame->buffer->shape;
     double scale = fmin(viewport->scale_x / frame->plane.aspect, viewport->scale_y);
-    uint64_t offset = frame->trace->layout.pyramid + frame->plane.slice * pyramid_bytes(shape);
+    uint64_t offset = frame->trace->layout.pyramid + pyramid_start(shape, frame->plane.slice);
     uint32_t level = 0;
     while (ldexp(scale, (int)level + 1) < 3 * frame->scale && scale < 1 && pyramid_level_bytes(shape, level) > 1)
         offset += pyramid_level_bytes(shape, level++);

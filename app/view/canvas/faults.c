@@ -60,7 +60,7 @@ static bool consider_slices(const Frame *frame, Renderer *renderer, FaultSearch 
     if (!tiles) return FAIL_NO_MEMORY(error);
     for (uint32_t i = 0; i < shape->depth; i++) {
         uint32_t slice = (search->from.z + i) % shape->depth;
-        uint64_t offset = frame->trace->layout.pyramid + slice * pyramid_bytes(shape);
+        uint64_t offset = frame->trace->layout.pyramid + pyramid_start(shape, slice);
         trace_buffers_read(&renderer->buffers, offset, (size_t)width * height, tiles);
         consider_patches(search, tiles, width, height, slice);
         if (search->found && (search->at.z != search->from.z || is_ahead(search, search->at))) break;

@@ -14,7 +14,8 @@ static void draw_ring(const Frame *frame, Painter *painter, Box box, float radiu
 }
 
 // Of an access to any buffer, at the same place in the one that is shown. A row that is not there still has a place,
-// beside the first slice or the last. Between two volumes, only the same slice counts.
+// beside the first slice or the last. Between two volumes, only the same slice counts, and of stores only those to the
+// channels on show.
 static bool touched_cell(const Frame *frame, const Touch *touch, int64_t offset, Cell *cell)
 {
     const Shape *whole = &frame->launch->buffers[touch->buffer].shape;
@@ -26,7 +27,7 @@ static bool touched_cell(const Frame *frame, const Touch *touch, int64_t offset,
     Position at;
     if (shape_position(&shape, offset, &at)) {
         *cell = plane_cell(&frame->plane, at);
-        return true;
+        return touch->is_load || frame->plane.of_memory || channel_window_holds(frame->channels, at.channel);
     }
     if (shape.layout != LAYOUT_ROWS) return false;
     int64_t pitch = (int64_t)shape_pitch(&shape);

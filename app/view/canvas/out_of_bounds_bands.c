@@ -8,11 +8,11 @@ static void draw_line(const Frame *frame, Painter *painter, const Viewport *view
 {
     const BufferTally *tally = &frame->trace->tally.buffers[frame->shown];
     int64_t cells = frame->plane.size.x;
-    for (int from = 0, to = 0; from < STRAY_COLUMNS; from = ++to) {
+    for (int from = 0, to = 0; from < OOB_MAP_COLUMNS; from = ++to) {
         if (!out_of_bounds_landed(tally, side, line, from)) continue;
-        while (to + 1 < STRAY_COLUMNS && out_of_bounds_landed(tally, side, line, to + 1)) to++;
-        Cell first = {(int64_t)divide_up((uint64_t)(from * cells), STRAY_COLUMNS), 0};
-        Cell end = {MAX((int64_t)divide_up((uint64_t)((to + 1) * cells), STRAY_COLUMNS), first.x + 1), 0};
+        while (to + 1 < OOB_MAP_COLUMNS && out_of_bounds_landed(tally, side, line, to + 1)) to++;
+        Cell first = {(int64_t)divide_up((uint64_t)(from * cells), OOB_MAP_COLUMNS), 0};
+        Cell end = {MAX((int64_t)divide_up((uint64_t)((to + 1) * cells), OOB_MAP_COLUMNS), first.x + 1), 0};
         Box run = viewport_box(viewport, first, end);
         paint_pattern(painter, (Box){run.left, row.top, fmaxf(run.right, run.left + 3), row.bottom}, PATTERN_CROSS,
                       COLOUR_STRAY);
@@ -37,7 +37,7 @@ void out_of_bounds_draw(const Frame *frame, Painter *painter, const Viewport *vi
         }
         if (frame->bare) continue;
         const char *label = label_printf(
-            frame, "%d%s line%s %s %s", lines, lines == STRAY_LINES ? " or more" : "", plural((uint64_t)lines),
+            frame, "%d%s line%s %s %s", lines, lines == OOB_MAP_LINES ? " or more" : "", plural((uint64_t)lines),
             side == SIDE_AFTER ? "past the end of" : "before the start of", frame->buffer->name);
         Point at = {fmaxf(band.left, viewport->area.left),
                     side == SIDE_AFTER ? band.bottom + 1 : band.top - line_height(frame->size)};

@@ -16,13 +16,14 @@ bool inspect_visitors(const Launch *launch, const Trace *trace, const Question *
 {
     AccessQuery query = {.limit = MOST_VISITORS, .cancel = cancel, .block_count = question->block_count};
     if (question->block_count) query.blocks = question->blocks;
-    if (question->visitors == VISITORS_WRITERS)
-        return details_of_writers(launch, trace, question->buffer, question->pixel.x, question->pixel.y, &query,
-                                  visitors, error);
-    const Buffer *buffer = &launch->buffers[question->buffer];
     Position first = question->pixel;
+    first.channel = question->channels.first;
+    if (question->visitors == VISITORS_WRITERS)
+        return details_of_pixel_writers(launch, trace, question->buffer, first, question->channels.count, &query,
+                                        visitors, error);
+    const Buffer *buffer = &launch->buffers[question->buffer];
     bool interleaved = buffer->shape.layout == LAYOUT_ROWS; // else a query spans only the one channel
-    if (interleaved) first.channel = question->channels.first;
+    if (!interleaved) first.channel = question->pixel.channel;
     query.address = window_address(buffer->window) + shape_offset(&buffer->shape, first);
     query.size = (uint64_t)element_size(buffer->shape.type) * (interleaved ? question->channels.count : 1);
     return details_collect(launch, trace, &query, visitors, error);

@@ -5,7 +5,8 @@
 // A bit for each of 32 columns.
 static uint32_t landings(const BufferTally *tally, BufferSide side, int line, int word)
 {
-    return tally->strays[FAULT_OOB_LOAD][side][line][word] | tally->strays[FAULT_OOB_STORE][side][line][word];
+    return tally->out_of_bounds_map[FAULT_OOB_LOAD][side][line][word] |
+           tally->out_of_bounds_map[FAULT_OOB_STORE][side][line][word];
 }
 
 bool out_of_bounds_landed(const BufferTally *tally, BufferSide side, int line, int column)
@@ -15,8 +16,8 @@ bool out_of_bounds_landed(const BufferTally *tally, BufferSide side, int line, i
 
 int out_of_bounds_lines(const BufferTally *tally, BufferSide side)
 {
-    for (int line = STRAY_LINES - 1; line >= 0; line--)
-        for (int word = 0; word < STRAY_COLUMNS / 32; word++)
+    for (int line = OOB_MAP_LINES - 1; line >= 0; line--)
+        for (int word = 0; word < OOB_MAP_COLUMNS / 32; word++)
             if (landings(tally, side, line, word)) return line + 1;
     return 0;
 }

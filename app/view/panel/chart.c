@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "app/report/sweep.h"
 #include "app/view/model/labels.h"
 #include "app/view/panel/card.h"
 #include "cuda/base/text.h"
@@ -47,8 +48,9 @@ static void draw_row(const Chart *chart, const SweepRow *row, float top)
     Colour colour = row->current ? COLOUR_BRIGHT : COLOUR_TEXT;
     box.left = paint_text(painter, (Point){box.left, top}, size, colour, name);
     if (row->faulty || row_length(chart, row) == 0) {
-        paint_text(painter, (Point){box.left, top}, size, row->faulty ? COLOUR_ERROR : COLOUR_DIM,
-                   label_shortened(chart->frame, row->remark, box_width(box) / size));
+        paint_text(
+            painter, (Point){box.left, top}, size, row->faulty ? COLOUR_ERROR : COLOUR_DIM,
+            label_shortened(chart->frame, label_taken(chart->frame, sweep_row_remark(row)), box_width(box) / size));
         return;
     }
     const char *figures = row_figures(chart, row);

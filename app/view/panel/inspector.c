@@ -135,7 +135,12 @@ static void write_deed(Panel *panel, const Inspection *inspection)
         if (access->thread != inspection->thread || touch.is_load || touch.buffer != frame->shown) continue;
         if (frame->subject.kind == SUBJECT_PADDING && (access->fault != FAULT_PADDING_STORE)) continue;
         Position at;
-        if (shape_position(&frame->buffer->shape, touch.offset, &at))
+        bool inside = shape_position(&frame->buffer->shape, touch.offset, &at);
+        Position own = frame->subject.at;
+        if (inside && at.x == own.x && at.y == own.y && at.z == own.z &&
+            !channel_window_holds(frame->subject.channels, at.channel))
+            page_line(&panel->page, COLOUR_WARNING, "stores to channel %u instead", at.channel);
+        else if (inside)
             page_line(&panel->page, COLOUR_WARNING, "stores to pixel %s instead", label_pixel(frame, at));
         else
             page_line(&panel->page, COLOUR_ERROR, "stores %s %s",

@@ -34,8 +34,7 @@ void tabs_draw(const Frame *frame, Painter *painter)
     if (room < 0) return;
     paint_text(painter, (Point){right, top}, size, COLOUR_DIM, scale);
     const char *name = frame->buffer->name;
-    uint32_t depth = frame->buffer->shape.depth;
-    if (depth > 1) name = label_printf(frame, "%s, slice %u of %u", name, frame->plane.slice, depth);
+    if (frame->buffer->shape.depth > 1) name = label_printf(frame, "%s, slice %u", name, frame->plane.slice);
     name = label_shortened(frame, name, room);
     if (room >= 3)
         paint_text(painter, (Point){right - 2 * size - text_width(size, name), top}, size, COLOUR_BRIGHT, name);
