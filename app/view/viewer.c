@@ -202,8 +202,8 @@ bool viewer_advance(Viewer *viewer, double seconds)
     if (!frame->scene) return false;
     if (state->playing) {
         bool by_warp = frame_is_close(frame);
-        double blocks = (double)dim3_volume(frame->launch->grid),
-               warps = blocks * launch_warps_per_block(frame->launch);
+        double blocks = (double)dim3_volume(frame->launch->grid);
+        double warps = blocks * launch_warps_per_block(frame->launch);
         double rate = by_warp ? fmin(warps / PLAYBACK_SECONDS, 4 * SLOWEST_STEPS_A_SECOND) : blocks / PLAYBACK_SECONDS;
         double steps = 0;
         viewer->playback_debt = modf(viewer->playback_debt + seconds * fmax(rate, SLOWEST_STEPS_A_SECOND), &steps);

@@ -14,7 +14,6 @@ typedef struct {
     ViewState state;
     Results results;
     Frame frame; // as last arranged
-
     Renderer renderer;
 
     bool has_gl, busy, quit;

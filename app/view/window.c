@@ -196,7 +196,8 @@ static bool show(WindowShell *shell, Error *error)
     if (scripted && !(viewer_settle(viewer, error) && controls_options(viewer, error))) return false;
     if (!scripted) viewer_await_picture(viewer, 4 * PATIENCE_SECONDS);
 
-    double last = glfwGetTime(), calm = last;
+    double last = glfwGetTime();
+    double calm = last;
     for (bool shown = false, was_busy = false; !viewer->quit && !glfwWindowShouldClose(shell->glfw); shown = true) {
         double now = glfwGetTime();
         uint64_t pictures = viewer->pictures;
@@ -230,7 +231,6 @@ static bool show(WindowShell *shell, Error *error)
 
 int command_view(const Options *options, const Recording *program, Error *error)
 {
-
     if (!glfwInit()) {
         error_set(error,
                   "there is no display to open a window on (%s). `gridlens render ... -o FILE.png` draws the same "

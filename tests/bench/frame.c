@@ -32,7 +32,8 @@ typedef struct {
 static bool draw_classic(void *context, Error *error)
 {
     const Classic *classic = context;
-    GLsizei width = (GLsizei)classic->shape->width, height = (GLsizei)classic->shape->height;
+    GLsizei width = (GLsizei)classic->shape->width;
+    GLsizei height = (GLsizei)classic->shape->height;
     void *mapped = interop_map(classic->shared, error);
     if (!mapped) return false;
     cudaError_t status = cudaMemcpyAsync(mapped, classic->source, shape_bytes(classic->shape), cudaMemcpyDefault, NULL);

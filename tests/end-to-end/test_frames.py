@@ -216,6 +216,14 @@ def test_the_difference_agrees_with_the_verdict_across_types(
     assert bounds(shows(THEME["MISMATCH"], draw(f"{line} --keys 8", "64x64"))) == (40, 16, 47, 23)
 
 
+def test_the_inspector_reads_what_is_expected_in_its_own_type(draw, backend, tmp_path):
+    frames = []
+    for kind in ("u1", "i4", "f8"):
+        np.save(tmp_path / "expected.npy", np.arange(64, dtype=kind).reshape(8, 8))
+        frames.append(draw("--size 8x8 --format u8 --expect expected.npy --probe 5,2 --keys 8", "1000x800", panel=True))
+    assert (frames[0] == frames[1]).all() and (frames[0] == frames[2]).all()
+
+
 def test_a_stencils_reads_are_marked(draw, backend):
     frame = draw("--size 64x64 --kernel blur --probe 20,20 --zoom 20 --keys o", "200x200")
     marked = shows(THEME["LOAD"], frame)[10:190, 10:190].reshape(9, 20, 9, 20).any(axis=(1, 3))

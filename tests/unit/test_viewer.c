@@ -467,6 +467,21 @@ static void the_next_fault_may_be_in_another_slice_or_channel(void **unused)
     }
 }
 
+// A grid with a layer too many loads from past the volume's end.
+static void only_the_last_slice_shows_what_landed_after_the_volume(void **unused)
+{
+    (void)unused;
+    Viewer *viewer = open_parts(&(Part){LAYOUT_ROWS, 0, 2, 0, 1, 3}, 1, true);
+    viewer->state.view = VIEW_MEMORY;
+    viewer->state.buffer = SNIPPET_IN;
+    for (uint32_t slice = 0; slice < 3; slice++) {
+        blob_release(read_part(viewer, 0, slice, ALL_CHANNELS));
+        assert_int_equal(viewer->frame.plane.slice, MIN(slice, 1));
+        assert_int_equal(viewer->frame.out_of_bounds_lines[SIDE_BEFORE], 0);
+        assert_int_equal(viewer->frame.out_of_bounds_lines[SIDE_AFTER], slice ? PART_HEIGHT : 0);
+    }
+}
+
 // Names count up from 1 and may never be used again, so the newest bounds them.
 static int count_gl_objects(void)
 {
@@ -530,9 +545,8 @@ static void keys_and_reloads_leave_memory_and_gl_objects_flat(void **unused)
     assert_true(again < warm + warm / 10 + (1 << 20));
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
-    if (argc > 1) cmocka_set_test_filter(argv[1]);
     test_backend();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(hovering_names_the_owner_in_every_layout, close_viewer),
@@ -552,6 +566,7 @@ int main(int argc, char **argv)
         cmocka_unit_test_teardown(six_channels_look_like_their_first_three_or_the_chosen_one, close_viewer),
         cmocka_unit_test_teardown(the_inspector_and_the_memory_view_know_every_slice_and_channel, close_viewer),
         cmocka_unit_test_teardown(the_next_fault_may_be_in_another_slice_or_channel, close_viewer),
+        cmocka_unit_test_teardown(only_the_last_slice_shows_what_landed_after_the_volume, close_viewer),
         cmocka_unit_test_teardown(keys_and_reloads_leave_memory_and_gl_objects_flat, close_viewer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

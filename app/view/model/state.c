@@ -1,6 +1,7 @@
 #include "app/view/model/state.h"
 
 #include "app/options/spelling.h"
+#include "cuda/base/intern.h"
 
 const char *const view_names[VIEW_COUNT] = {"result", "blocks",     "warps",  "threads",
                                             "writes", "coalescing", "memory", "difference"};
@@ -30,7 +31,7 @@ void state_notify(ViewState *state, const char *format, ...)
     va_start(arguments, format);
     char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    state->notice = g_intern_string(text);
+    state->notice = intern_text(text);
     g_free(text);
 }
 
@@ -61,7 +62,7 @@ void state_step_playback(ViewState *state, const Launch *launch, bool by_warp, i
 void state_open(ViewState *state, const char *path)
 {
     Request *request = &state->request;
-    path = g_intern_string(path);
+    path = intern_text(path);
     if (request->lesson && !request->kernel_path) *request = state->home;
     if (path_is_kernel(path)) {
         *request = (Request){.image_path = request->image_path,

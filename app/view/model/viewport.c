@@ -87,7 +87,8 @@ static Folding best_fold(const Plane *plane, const Room *room)
 static Folding legible_start(const Plane *plane, const Room *room, double zoom)
 {
     Folding fold = fold_into(plane, room, 1);
-    double width = box_width(room->canvas), height = box_height(room->canvas) - room->ruler_top / 2;
+    double width = box_width(room->canvas);
+    double height = box_height(room->canvas) - room->ruler_top / 2;
     double bands = fold.wide ? height / (fold.height * zoom + room->ruler_top + room->before + room->after + 2)
                              : width / (fold.width * zoom * plane->aspect + room->ruler_left + 2);
     fold.count = (size_t)clamp(bands, 1, MAX_VIEWPORTS);
@@ -107,7 +108,8 @@ static void fit(Viewports *viewports, const Plane *plane, const Room *room)
     viewports->cropped = short_strip && !plane->of_memory && !viewports->camera.whole && room->ruler_top > 0 &&
                          fold.zoom < 0.85 * legible;
     if (viewports->cropped) fold = legible_start(plane, room, legible);
-    double x = fold.width / 2, y = fold.height / 2 + (room->after - room->before) / 2 / fold.zoom;
+    double x = fold.width / 2;
+    double y = fold.height / 2 + (room->after - room->before) / 2 / fold.zoom;
     viewports->count = fold.count;
     viewports->camera = (Camera){fold.zoom, x, y, false, false};
     for (size_t i = 0; i < fold.count; i++) {

@@ -13,23 +13,23 @@ typedef struct {
     uint32_t used[WARP_SIZE];    // a bit for each of a sector's bytes
     uint32_t faulty[WARP_SIZE];
     uint32_t sector_count, bytes;
-} SectorSpread;
+} StripRequest;
 
 static int compare_sectors(const void *a, const void *b)
 {
     return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-static uint32_t sector_index(const SectorSpread *spread, uint64_t address)
+static uint32_t sector_index(const StripRequest *spread, uint64_t address)
 {
     uint32_t index = 0;
     while (index < spread->sector_count && spread->sectors[index] != address / SECTOR_BYTES) index++;
     return index;
 }
 
-static SectorSpread spread_of(const Launch *launch, const Details *warp, const Access *example)
+static StripRequest spread_of(const Launch *launch, const Details *warp, const Access *example)
 {
-    SectorSpread spread = {.example = example};
+    StripRequest spread = {.example = example};
     for (const Access *access = warp->accesses.items; access < warp->accesses.items + warp->accesses.count; access++) {
         if (access->request != example->request || access->instruction != example->instruction) continue;
         spread.lanes[launch_place(launch, access->thread).lane] = access;
@@ -99,7 +99,7 @@ static Box lane_box(Box lanes, uint32_t lane)
 }
 
 // Sectors that are neighbours in memory touch, and the others stand apart. Gives the width of one.
-static float place_sectors(const SectorSpread *spread, Box row, float lefts[WARP_SIZE])
+static float place_sectors(const StripRequest *spread, Box row, float lefts[WARP_SIZE])
 {
     float length = 0;
     for (uint32_t i = 0; i < spread->sector_count; i++) {
@@ -124,7 +124,7 @@ static void draw_bytes(Painter *painter, Box box, uint32_t used, Colour colour)
     }
 }
 
-static void write_caption(const Frame *frame, Painter *painter, const StripHalf *half, const SectorSpread *spread,
+static void write_caption(const Frame *frame, Painter *painter, const StripHalf *half, const StripRequest *spread,
                           Colour colour)
 {
     Touch touch = touch_of(frame->launch, spread->example);
@@ -151,7 +151,7 @@ static void write_caption(const Frame *frame, Painter *painter, const StripHalf 
         paint_text(painter, at, frame->size, COLOUR_DIM, bytes);
 }
 
-static void draw_half(const Frame *frame, Painter *painter, const StripHalf *half, const SectorSpread *spread)
+static void draw_half(const Frame *frame, Painter *painter, const StripHalf *half, const StripRequest *spread)
 {
     Colour colour = half->is_store ? COLOUR_STORE : COLOUR_LOAD;
     write_caption(frame, painter, half, spread, colour);
@@ -178,7 +178,7 @@ static void draw_half(const Frame *frame, Painter *painter, const StripHalf *hal
     }
 }
 
-static void draw_lanes(const Frame *frame, Painter *painter, Box row, const SectorSpread spreads[2], uint32_t own)
+static void draw_lanes(const Frame *frame, Painter *painter, Box row, const StripRequest spreads[2], uint32_t own)
 {
     float roomy = fminf(frame->size - 1, floorf(box_width(row) / WARP_SIZE / 2.4F));
     float size = fmaxf(roomy, 5);
@@ -231,7 +231,7 @@ void strip_draw(const Frame *frame, Painter *painter)
          0},
     };
 
-    SectorSpread spreads[2] = {{0}, {0}};
+    StripRequest spreads[2] = {{0}, {0}};
     for (size_t i = 0; i < 2; i++) {
         const Access *chosen = choose_access(frame, inspection, i == 0, &halves[i].count);
         if (chosen) {
