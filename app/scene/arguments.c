@@ -1,13 +1,13 @@
-// From --args to the bytes of a kernel's parameters.
-#include <stdio.h>
+#include "app/scene/arguments.h"
+
 #include <string.h>
 
 #include "app/options/spelling.h"
-#include "app/scene/plan.h"
+#include "app/scene/buffers.h"
 #include "cuda/base/text.h"
 #include "cuda/launch/element.h"
 
-void append_signature(Error *error, const Kernel *kernel)
+void error_append_signature(Error *error, const Kernel *kernel)
 {
     error_append(error, "%s(", kernel->name);
     for (uint32_t i = 0; i < kernel->parameter_count; i++) {
@@ -31,15 +31,25 @@ static size_t bare_values_before(const Kernel *kernel, uint32_t parameter)
     return values;
 }
 
-const char *const *plan_argument(const Plan *plan, uint32_t parameter)
+// One text, or one for each value of a vector that was given without brackets.
+static const char *const *argument_of(const Plan *plan, uint32_t parameter)
 {
-    const Kernel *kernel = plan->scene->record->launch.kernel;
+    const Kernel *kernel = plan->launch->kernel;
     return &plan->arguments.items[plan->bare_vectors ? bare_values_before(kernel, parameter) : parameter];
 }
 
-bool split_arguments(Plan *plan, Error *error)
+const Parameter *plan_pointer_to(const Plan *plan, uint32_t buffer)
 {
-    const Kernel *kernel = plan->scene->record->launch.kernel;
+    const Kernel *kernel = plan->launch->kernel;
+    for (uint32_t i = 0; i < kernel->parameter_count; i++)
+        if (kernel->parameters[i].pointer && strcmp(*argument_of(plan, i), plan->buffers[buffer].name) == 0)
+            return &kernel->parameters[i];
+    return NULL;
+}
+
+bool plan_split_arguments(Plan *plan, Error *error)
+{
+    const Kernel *kernel = plan->launch->kernel;
     ExpressionList *list = &plan->arguments;
     if (!expression_split(plan->request.arguments, list, error)) return FAIL(error, "--args: %s", error->text);
     if (list->count == kernel->parameter_count) return true;
@@ -47,7 +57,7 @@ bool split_arguments(Plan *plan, Error *error)
     if (plan->bare_vectors) return true;
     error_set(error, "--args %.200s gives %zu argument%s, and the kernel takes %u:\n    ", plan->request.arguments,
               list->count, plural(list->count), kernel->parameter_count);
-    append_signature(error, kernel);
+    error_append_signature(error, kernel);
     return false;
 }
 
@@ -81,7 +91,7 @@ static bool store_number(Number number, PtxType type, uint8_t *bytes, Error *err
 static bool store_pointer(Plan *plan, const char *text, uint8_t *bytes, Error *error)
 {
     if (strcmp(text, "0") == 0 || strcmp(text, "NULL") == 0 || strcmp(text, "nullptr") == 0) return true;
-    const Launch *launch = &plan->scene->record->launch;
+    const Launch *launch = plan->launch;
     uint32_t buffer = find_buffer(launch, text, error);
     if (buffer == NO_BUFFER) return FAIL(error, "%s. To add one, use --buffer NAME", error->text);
     uint64_t address = window_address(launch->buffers[buffer].window);
@@ -91,7 +101,7 @@ static bool store_pointer(Plan *plan, const char *text, uint8_t *bytes, Error *e
 
 static bool names_buffer(const Plan *plan, const char *text)
 {
-    return launch_buffer_named(&plan->scene->record->launch, text) != NO_BUFFER;
+    return launch_buffer_named(plan->launch, text) != NO_BUFFER;
 }
 
 // PTX does not tell a struct's members, so each value's own type stands for its member's, laid out as C would.
@@ -108,7 +118,8 @@ static bool store_struct(Plan *plan, const Parameter *parameter, const Expressio
         if (!is_pointer && !expression_evaluate(text, &scope, &number, error)) return false;
         uint32_t size = ptx_types[types[number.kind]].size;
         uint64_t start = round_up(end, size);
-        end = start + size, alignment = MAX(alignment, size);
+        end = start + size;
+        alignment = MAX(alignment, size);
         if (end > parameter->size) continue;
         if (!(is_pointer ? store_pointer(plan, text, bytes + start, error)
                          : store_number(number, types[number.kind], bytes + start, error)))
@@ -136,7 +147,7 @@ static bool store_values(Plan *plan, const Parameter *parameter, const char *con
 
 static bool store_argument(Plan *plan, const Parameter *parameter, const char *const *texts, Error *error)
 {
-    uint8_t *bytes = plan->scene->record->launch.arguments + parameter->offset;
+    uint8_t *bytes = plan->launch->arguments + parameter->offset;
     // In bare PTX, a pointer that the kernel never follows looks like any 64-bit number.
     const char *path = plan->request.kernel_path;
     bool untold = path && path_is_ptx(path) && parameter->size == sizeof(uint64_t) && parameter->count == 1 &&
@@ -153,15 +164,15 @@ static bool store_argument(Plan *plan, const Parameter *parameter, const char *c
     return store_values(plan, parameter, list.items, bytes, error);
 }
 
-bool pack_arguments(Plan *plan, Error *error)
+bool plan_pack_arguments(Plan *plan, Error *error)
 {
-    const Kernel *kernel = plan->scene->record->launch.kernel;
+    const Kernel *kernel = plan->launch->kernel;
     for (uint32_t i = 0; i < kernel->parameter_count; i++) {
         const Parameter *parameter = &kernel->parameters[i];
-        if (store_argument(plan, parameter, plan_argument(plan, i), error)) continue;
+        if (store_argument(plan, parameter, argument_of(plan, i), error)) continue;
         error_set(error, "--args, argument %u (%s%s%s): %s\n    ", i + 1, parameter->type_name,
                   *parameter->name ? " " : "", parameter->name, error->text);
-        append_signature(error, kernel);
+        error_append_signature(error, kernel);
         return false;
     }
     return true;

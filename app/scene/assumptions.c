@@ -1,90 +1,89 @@
-// What a scene takes for granted.
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
+#include "app/scene/assumptions.h"
 
-#include "app/options/spelling.h"
-#include "app/scene/plan.h"
 #include "cuda/base/text.h"
-#include "cuda/ir/kernel_info.h"
 #include "cuda/launch/element.h"
 
-void plan_assume(Plan *plan, const char *format, ...)
+static const char *parameter_name(const Plan *plan, const Assumption *assumption, size_t which)
 {
-    char line[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    text_append(plan->scene->assumptions, sizeof plan->scene->assumptions, "%s\n", line);
+    return plan->launch->kernel->parameters[assumption->parameters[which]].name;
 }
 
-static bool is_given(const Launch *launch, uint32_t variable)
+static const char *variable_name(const Plan *plan, const Assumption *assumption)
 {
-    for (uint32_t i = 0; i < launch->variable_count; i++)
-        if (launch->variables[i].variable == variable) return true;
-    return false;
+    return plan->launch->kernel->variables[assumption->variable].name;
 }
 
-static void note_variables(Plan *plan)
+static char *word_channels(const Plan *plan)
 {
-    const Launch *launch = &plan->scene->record->launch;
-    for (uint32_t i = 0; i < launch->kernel->variable_count; i++) {
-        const Variable *variable = &launch->kernel->variables[i];
-        if (variable->dynamic && !plan->request.shared)
-            plan_assume(plan, "extern __shared__ %s has no bytes: --shared BYTES, such as 'bx*by*4', gives it some",
-                        variable->name);
-        if (variable->space == SPACE_CONST && !variable->initial_size && !is_given(launch, i) &&
-            kernel_names(launch->kernel, variable))
-            plan_assume(plan, "__constant__ %s is all zeros: --constant %s=A,B,... fills it", variable->name,
-                        variable->name);
-    }
-}
-
-static void note_channels(Plan *plan)
-{
-    const Shape *in = &plan->base, *out = &plan->scene->record->launch.buffers[BUFFER_OUT].shape;
+    const Shape *out = &plan->launch->buffers[BUFFER_OUT].shape;
     const char *other = out->channels > 1 ? "" : "x3";
-    plan_assume(plan,
-                "%u channel%s, which a plain pointer does not tell: --fit finds them, --format %s%s sets them for "
-                "every buffer, and "
-                "--buffer out:%s%s for one",
-                out->channels, plural(out->channels), element_names[in->type], other, element_names[out->type], other);
+    return g_strdup_printf("%u channel%s, which a plain pointer does not tell: --fit finds them, --format %s%s sets "
+                           "them for every buffer, and --buffer out:%s%s for one",
+                           out->channels, plural(out->channels), element_names[plan->base.type], other,
+                           element_names[out->type], other);
 }
 
-// The defaults hold whatever the kernel looks like, since scripts rely on them. So say where they cannot suit it.
-static void note_ill_suited_defaults(Plan *plan)
+static char *word_assumption(const Plan *plan, const Assumption *it)
 {
-    const Request *request = &plan->request;
-    const Traits *traits = &plan->traits;
-    size_t before = strlen(plan->scene->assumptions);
-    const Launch *launch = &plan->scene->record->launch;
-    if (traits->is_linear && !request->grid && launch->grid.y * launch->block.y > 1)
-        plan_assume(plan,
-                    "the launch is 2D, though the kernel never reads threadIdx.y or blockIdx.y: --fit, or --block "
-                    "and --grid, make it 1D");
-    if (traits->is_square && plan->base.width != plan->base.height)
-        plan_assume(plan,
-                    "the buffers are not square, and the kernel's sizes do not say which is which: --fit or --size "
-                    "makes them square");
-    if (traits->has_fixed_size && !request->width)
-        plan_assume(plan, "the size is the image's, though the kernel takes none and may have one built in: --fit or "
-                          "--size sets it");
-    plan->scene->record->alone.ill_suited = strlen(plan->scene->assumptions) > before;
+    const char *buffer = plan->launch->buffers[it->buffer].name;
+    switch (it->kind) {
+    case ASSUMED_SIZE_PARAMETERS:
+        return g_strdup_printf("%s and %s are the image's size: --args sets them", parameter_name(plan, it, 0),
+                               parameter_name(plan, it, 1));
+    case ASSUMED_OUTPUT_WIDTH:
+        return g_strdup_printf("%s is the width of out: --buffer out:WxH sets its size", parameter_name(plan, it, 0));
+    case ASSUMED_PITCH:
+        return g_strdup_printf("%s is the pitch of %s, in %s: --args sets it%s", parameter_name(plan, it, 0), buffer,
+                               it->unit > 1 ? "elements" : "bytes",
+                               plan->request.pitch ? "" : ", and --pitch auto pads the rows");
+    case ASSUMED_BOX_FILTER:
+        return g_strdup_printf(
+            "%s is a %ux%u box filter: --buffer %s:WxH:fill=A,B,... gives it another size and weights", buffer,
+            it->to.width, it->to.height, buffer);
+    case ASSUMED_COPY_OF_IMAGE:
+        return g_strdup_printf("%s is another copy of the image: --buffer %s:WxH:fill=... changes it", buffer, buffer);
+    case ASSUMED_ALL_SHARED_MEMORY:
+        return g_strdup("there is all the dynamic shared memory that CUDA allows: --shared BYTES checks your amount");
+    case ASSUMED_FITTED_LAUNCH:
+        return g_strdup("--fit chose this launch because it suits the kernel: compare it with your host code's");
+    case ASSUMED_2D_LAUNCH:
+        return g_strdup("the launch is 2D, though the kernel never reads threadIdx.y or blockIdx.y: --fit, or --block "
+                        "and --grid, make it 1D");
+    case ASSUMED_NOT_SQUARE:
+        return g_strdup("the buffers are not square, and the kernel's sizes do not say which is which: --fit or --size "
+                        "makes them square");
+    case ASSUMED_IMAGE_SIZE:
+        return g_strdup("the size is the image's, though the kernel takes none and may have one built in: --fit or "
+                        "--size sets it");
+    case ASSUMED_CHANNELS: return word_channels(plan);
+    case ASSUMED_BLOCK:
+        return g_strdup_printf(
+            "blocks are 16x16, though the kernel %s and may need a shape of its own: --block sets it",
+            plan->launch->kernel->shared_bytes ? "has shared tiles" : "never reads blockDim");
+    case ASSUMED_NO_SHARED_MEMORY:
+        return g_strdup_printf("extern __shared__ %s has no bytes: --shared BYTES, such as 'bx*by*4', gives it some",
+                               variable_name(plan, it));
+    case ASSUMED_ZERO_CONSTANT:
+        return g_strdup_printf("__constant__ %s is all zeros: --constant %s=A,B,... fills it", variable_name(plan, it),
+                               variable_name(plan, it));
+    case ASSUMED_BY_COMPILER: return g_strdup(it->text);
+    case ASSUMED_RESIZED_ARRAY:
+        return g_strdup_printf("%s is resized from %ux%u to %ux%u: --size or --buffer NAME:WxH keeps it as it is",
+                               it->text, it->from.width, it->from.height, it->to.width, it->to.height);
+    case ASSUMED_NO_EXPECTATION:
+        return g_strdup_printf("the file's --expect is left out, since it is for %ux%u", it->from.width,
+                               it->from.height);
+    }
+    g_assert_not_reached();
 }
 
-void note_assumptions(Plan *plan)
+char *plan_word_assumptions(const Plan *plan)
 {
-    Scene *scene = plan->scene;
-    const Kernel *kernel = scene->record->launch.kernel;
-    bool guessed = plan->request.arguments == plan->guessed_arguments;
-    scene->partly_assumed =
-        guessed || scene->assumed_channels || (!plan->request.shared && kernel_has_dynamic_shared(kernel));
-    if (guessed && !plan_fits(plan)) note_ill_suited_defaults(plan);
-    scene->record->alone.assumed_channels = scene->assumed_channels && !plan_fits(plan);
-    if (scene->record->alone.assumed_channels) note_channels(plan);
-    if (!plan->request.block.x && !plan->traits.is_linear && kernel_has_own_block(kernel))
-        plan_assume(plan, "blocks are 16x16, though the kernel %s and may need a shape of its own: --block sets it",
-                    kernel->shared_bytes ? "has shared tiles" : "never reads blockDim");
-    note_variables(plan);
+    GString *lines = g_string_new(NULL);
+    for (guint i = 0; i < plan->assumptions->len; i++) {
+        char *line = word_assumption(plan, &g_array_index(plan->assumptions, Assumption, i));
+        g_string_append_printf(lines, "%s\n", line);
+        g_free(line);
+    }
+    return g_string_free(lines, FALSE);
 }

@@ -1,17 +1,23 @@
-// From a request to a scene. Everything that can be refused cheaply is, before any buffer is allocated.
-#include <stdlib.h>
-#include <string.h>
+// follow_plan() has the steps in their order. Everything that can be refused cheaply is, before any buffer is
+// allocated.
+#include "app/scene/build.h"
 
 #include "app/options/spelling.h"
-#include "app/scene/fit.h"
-#include "app/scene/plan.h"
-#include "cuda/base/text.h"
+#include "app/scene/arguments.h"
+#include "app/scene/assumptions.h"
+#include "app/scene/buffers.h"
+#include "app/scene/contents.h"
+#include "app/scene/inference.h"
+#include "app/scene/kernel.h"
+#include "app/scene/paste.h"
+#include "cuda/infer/defaults.h"
+#include "cuda/infer/fit_search.h"
 
 static bool load_image(Plan *plan, Error *error)
 {
     plan->base = (Shape){.type = ELEMENT_U8, .width = SAMPLE_WIDTH, .height = SAMPLE_HEIGHT, .depth = 1, .channels = 4};
     if (!plan->request.image_path) return true;
-    plan->image = cache_image(plan->cache, plan->request.image_path, error);
+    plan->image = scene_cache_image(plan->cache, plan->request.image_path, error);
     if (plan->image) plan->base = plan->image->shape;
     return plan->image;
 }
@@ -20,12 +26,12 @@ static bool choose_builtin(Plan *plan, Error *error)
 {
     const Request *request = &plan->request;
     size_t index;
-    if (!parse_name(request->builtin ? request->builtin : "invert", "built-in kernel", NAMES(builtins, builtin_count),
-                    &index, error))
-        return request->builtin && path_is_kernel(request->builtin)
-                   ? FAIL(error, "--kernel picks a built-in kernel. Give the file by itself: gridlens %s",
-                          request->builtin)
-                   : false;
+    const char *name = request->builtin ? request->builtin : "invert";
+    if (!parse_name(name, "built-in kernel", NAMES(builtins, builtin_count), &index, error)) {
+        if (path_is_kernel(name))
+            error_set(error, "--kernel picks a built-in kernel. Give the file by itself: gridlens %s", name);
+        return false;
+    }
     plan->scene->builtin = &builtins[index];
     plan->scene->choice = (BuiltinChoice){&builtins[index], request->mapping, request->stride, request->unguarded,
                                           .seconds = request->seconds};
@@ -38,8 +44,8 @@ static bool bind_builtin(Plan *plan, Error *error)
 {
     const Image *image = plan->image;
     bool deep = image && (image->is_array || image->shape.type == ELEMENT_U16);
-    plan->scene->choice.eight_bit_picture = !deep && !*plan->specs[BUFFER_IN].fill;
-    return builtin_bind(&plan->scene->choice, &plan->scene->record->launch, error);
+    plan->scene->choice.eight_bit_picture = !deep && !plan->buffers[BUFFER_IN].fill;
+    return builtin_bind(&plan->scene->choice, plan->launch, error);
 }
 
 static bool evaluate_count(Plan *plan, const char *text, double most, uint32_t *count, Error *error)
@@ -75,7 +81,7 @@ static bool evaluate_grid(Plan *plan, const char *text, Dim3 *grid, Error *error
 static bool lay_out_threads(Plan *plan, Error *error)
 {
     const Request *request = &plan->request;
-    Launch *launch = &plan->scene->record->launch;
+    Launch *launch = plan->launch;
     uint32_t shared = 0;
     if (request->shared && !evaluate_count(plan, request->shared, UINT32_MAX, &shared, error))
         return FAIL(error, "--shared: %s", error->text);
@@ -91,52 +97,98 @@ static bool lay_out_threads(Plan *plan, Error *error)
 
 static bool validate(const Plan *plan, Error *error)
 {
-    const Launch *launch = &plan->scene->record->launch;
+    const Launch *launch = plan->launch;
     if (launch_validate(launch, error)) return true;
     if (!plan->request.block.x && (launch->kernel->max_threads || launch->kernel->required_block[0]))
         error_append(error, "\nBlocks are 16x16 by default: give --block, or --fit.");
     return false;
 }
 
+static bool size_launch(Plan *plan, Error *error)
+{
+    const Request *request = &plan->request;
+    plan->launch->block = request->block.x ? request->block : (Dim3){16, 16, 1};
+    plan->launch->tolerance = request->tolerance;
+    plan->launch->step_limit = request->step_limit;
+    return plan_shape_buffers(plan, error) && lay_out_threads(plan, error);
+}
+
+static bool launch_builtin(Plan *plan, Error *error)
+{
+    return choose_builtin(plan, error) && plan_declare_buffers(plan, error) && plan_take_array_shapes(plan, error) &&
+           size_launch(plan, error) && bind_builtin(plan, error);
+}
+
+static bool launch_own_kernel(Plan *plan, Error *error)
+{
+    return plan_load_kernel(plan, error) && plan_declare_buffers(plan, error) && plan_infer(plan, error) &&
+           plan_take_array_shapes(plan, error) && plan_apply_inference(plan, error) && size_launch(plan, error) &&
+           plan_pack_arguments(plan, error);
+}
+
 static bool follow_plan(Plan *plan, Error *error)
 {
-    Request *request = &plan->request;
     Scene *scene = plan->scene;
-    Launch *launch = &scene->record->launch;
-    bool own = request->kernel_path || request->lesson;
-    if (!load_image(plan, error) || !(own ? load_kernel : choose_builtin)(plan, error) ||
-        !declare_buffers(plan, error) || (own && !(guess_binding(plan, error) && split_arguments(plan, error))))
+    bool own = plan->request.kernel_path || plan->request.lesson;
+    if (!load_image(plan, error) || !(own ? launch_own_kernel(plan, error) : launch_builtin(plan, error)) ||
+        !validate(plan, error) || !plan_make_contents(plan, error))
         return false;
-    if (own && plan_fits(plan)) fit_launch(plan);
-    launch->block = request->block.x ? request->block : (Dim3){16, 16, 1};
-    launch->tolerance = request->tolerance;
-    launch->step_limit = request->step_limit;
-    if (!shape_buffers(plan, error) || !lay_out_threads(plan, error) ||
-        !(own ? pack_arguments(plan, error) : bind_builtin(plan, error)) || !validate(plan, error) ||
-        !make_contents(plan, error))
-        return false;
-    if (own) note_assumptions(plan);
-    write_paste(plan);
+    if (own) {
+        defaults_note(&plan->given, &plan->inferred, plan->launch, &plan->base, &scene->record->alone);
+        scene->partly_assumed = defaults_leave_room(&plan->given, &plan->inferred);
+    }
+    scene->files = plan_paste_files(plan);
+    scene->options = plan_paste_options(plan);
+    scene->assumptions = plan_word_assumptions(plan);
+    scene->own_launch = g_strdup(plan->own_launch);
     return true;
+}
+
+static bool build_candidate(SceneCache *cache, const Request *request, const atomic_bool *cancel, Scene *scene,
+                            Error *error)
+{
+    g_assert(request->fit.stage != FIT_WANTED);
+    Plan *plan = plan_new(cache, request, cancel, scene);
+    scene_cache_begin_build(cache);
+    bool built = follow_plan(plan, error);
+    scene_cache_end_build(cache, built);
+    plan_free(plan);
+    if (built) return true;
+    if (scene->has_main)
+        error_append(error,
+                     "\nThis file has a main(): `gridlens run` runs it and traces the launches that it really makes.");
+    scene_release(scene);
+    return false;
+}
+
+typedef struct {
+    SceneCache *cache;
+    const Request *request;
+    const atomic_bool *cancel;
+} TrialContext;
+
+static Record *make_trial(void *data, LaunchCandidate *candidate)
+{
+    const TrialContext *context = data;
+    Request request = *context->request;
+    request.fit = (FitState){FIT_TRIAL, *candidate};
+    Scene scene;
+    g_auto(Error) refusal = {0}; // if every candidate is refused, the real build says why
+    if (!build_candidate(context->cache, &request, context->cancel, &scene, &refusal)) return NULL;
+    *candidate = scene.fit.candidate;
+    Record *record = record_retain(scene.record);
+    scene_release(&scene);
+    return record;
 }
 
 bool scene_build(SceneCache *cache, const Request *request, const atomic_bool *cancel, Scene *scene, Error *error)
 {
-    *scene = (Scene){.fit = request->fit};
-    if (request->fit.stage == FIT_WANTED && !fit_settle(cache, request, cancel, &scene->fit, error)) return false;
-    scene->record = record_create();
-    scene->record->output = BUFFER_OUT;
-    Plan *plan = g_new0(Plan, 1);
-    plan->cache = cache, plan->cancel = cancel, plan->scene = scene, plan->request = *request;
-    plan->request.fit = scene->fit;
-    plan->size_overridden = request->width;
-    cache_begin_build(cache);
-    bool built = follow_plan(plan, error);
-    cache_end_build(cache, built);
-    if (!built && scene->has_main)
-        error_append(error,
-                     "\nThis file has a main(): `gridlens run` runs it and traces the launches that it really makes.");
-    if (!built) scene_release(scene);
-    g_free(plan);
-    return built;
+    *scene = (Scene){0};
+    Request settled = *request;
+    if (request->fit.stage == FIT_WANTED) {
+        settled.fit.stage = FIT_SETTLED;
+        if (!fit_search(make_trial, &(TrialContext){cache, request, cancel}, cancel, &settled.fit.candidate, error))
+            return false;
+    }
+    return build_candidate(cache, &settled, cancel, scene, error);
 }

@@ -1,201 +1,204 @@
+// A build uses a few dozen values at most, so they lie in a list, the latest used last. When a build ends, only its own
+// stay, with those of the last build that succeeded and a few spare kernels.
 #include "app/scene/cache.h"
 
+#include <inttypes.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "cuda/base/list.h"
-
-typedef struct Entry {
-    struct Entry *older;
-    CachedKind kind;
-    CacheKey key;
-    void *value;
-    bool used, shown; // by this build; by the last one that succeeded
-} Entry;
+#include "cuda/base/limits.h"
 
 typedef struct {
-    char *path;
-    CacheKey key;
-} WatchedFile;
+    CachedKind kind;
+    char *key;
+    void *value;
+    GDestroyNotify release;
+    bool used, shown; // by this build; by the last one that succeeded
+} CacheEntry;
 
 struct SceneCache {
-    Entry *newest;
+    GPtrArray *entries;   // of CacheEntry
     pthread_mutex_t lock; // held to change `watched`, and to read it from another thread
-    LIST(WatchedFile) watched;
+    GHashTable *watched;  // from a file's path to its stamp when this build first looked
 };
 
-CacheKey key_with_number(CacheKey key, uint64_t number)
+static void free_entry(void *data)
 {
-    key = (key * 0x9e3779b97f4a7c15ULL + number + 1) * 0xd6e8feb86659fd93ULL;
-    return key ^ key >> 29;
-}
-
-CacheKey key_with_text(CacheKey key, const char *text)
-{
-    for (const char *at = text; at && *at; at++) key = key_with_number(key, (unsigned char)*at);
-    return key_with_number(key, text ? 256 : 257);
-}
-
-static void release_module(CachedModule *cached)
-{
-    module_free(cached->module);
-    path_list_free(&cached->headers);
-    free(cached);
-}
-
-static void release_value(CachedKind kind, void *value)
-{
-    switch (kind) {
-    case CACHED_IMAGE: image_release(value), free(value); break;
-    case CACHED_MODULE: release_module(value); break;
-    case CACHED_KERNEL: kernel_release(((CachedKernel *)value)->kernel), free(value); break;
-    default: blob_release(value);
-    }
-}
-
-static void drop(Entry **link)
-{
-    Entry *entry = *link;
-    *link = entry->older;
-    release_value(entry->kind, entry->value);
-    free(entry);
-}
-
-SceneCache *scene_cache_create(Error *error)
-{
-    (void)error;
-    return scene_cache_new();
+    CacheEntry *entry = data;
+    entry->release(entry->value);
+    g_free(entry->key);
+    g_free(entry);
 }
 
 SceneCache *scene_cache_new(void)
 {
     SceneCache *cache = g_new0(SceneCache, 1);
+    cache->entries = g_ptr_array_new_with_free_func(free_entry);
+    cache->watched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     pthread_mutex_init(&cache->lock, NULL);
     return cache;
-}
-
-void scene_cache_forget(SceneCache *cache)
-{
-    while (cache->newest) drop(&cache->newest);
 }
 
 void scene_cache_destroy(SceneCache *cache)
 {
     if (!cache) return;
-    cache_begin_build(cache);
-    scene_cache_forget(cache);
-    free(cache->watched.items);
+    g_ptr_array_unref(cache->entries);
+    g_hash_table_unref(cache->watched);
     pthread_mutex_destroy(&cache->lock);
     g_free(cache);
 }
 
-void cache_begin_build(SceneCache *cache)
+void scene_cache_forget(SceneCache *cache)
 {
-    pthread_mutex_lock(&cache->lock);
-    while (cache->watched.count) free(cache->watched.items[--cache->watched.count].path);
-    pthread_mutex_unlock(&cache->lock);
-    for (Entry *entry = cache->newest; entry; entry = entry->older) entry->used = false;
+    g_ptr_array_set_size(cache->entries, 0);
 }
 
-void cache_end_build(SceneCache *cache, bool succeeded)
+void scene_cache_begin_build(SceneCache *cache)
+{
+    pthread_mutex_lock(&cache->lock);
+    g_hash_table_remove_all(cache->watched);
+    pthread_mutex_unlock(&cache->lock);
+    for (guint i = 0; i < cache->entries->len; i++) {
+        CacheEntry *entry = g_ptr_array_index(cache->entries, i);
+        entry->used = false;
+    }
+}
+
+void scene_cache_end_build(SceneCache *cache, bool succeeded)
 {
     // Kernels are small and slow to load on a GPU, so a few stay, as when flipping between a lesson and its fix.
     int spare[CACHED_KIND_COUNT] = {[CACHED_TEXT] = 4, [CACHED_MODULE] = 4, [CACHED_KERNEL] = 4};
-    for (Entry **link = &cache->newest; *link;) {
-        Entry *entry = *link;
+    for (guint i = cache->entries->len; i-- > 0;) {
+        CacheEntry *entry = g_ptr_array_index(cache->entries, i);
         if (succeeded) entry->shown = entry->used;
-        if (entry->used || entry->shown || spare[entry->kind]-- > 0)
-            link = &entry->older;
-        else
-            drop(link);
+        if (!entry->used && !entry->shown && spare[entry->kind]-- <= 0) g_ptr_array_remove_index(cache->entries, i);
     }
 }
 
-void *cache_find(SceneCache *cache, CachedKind kind, CacheKey key)
+void cache_key_add_number(GString *key, uint64_t number)
 {
-    for (Entry **link = &cache->newest; *link; link = &(*link)->older) {
-        Entry *entry = *link;
-        if (entry->kind != kind || entry->key != key) continue;
-        *link = entry->older;
-        entry->older = cache->newest, entry->used = true;
-        cache->newest = entry;
-        return entry->value;
-    }
-    return NULL;
+    g_string_append_printf(key, "%" PRIu64 ";", number);
 }
 
-void *cache_keep(SceneCache *cache, CachedKind kind, CacheKey key, void *value, Error *error)
+void cache_key_add_text(GString *key, const char *text)
 {
-    if (!value) return NULL;
-    Entry *entry = malloc(sizeof *entry);
-    if (!entry) {
-        release_value(kind, value);
-        (void)FAIL_NO_MEMORY(error);
-        return NULL;
-    }
-    *entry = (Entry){.older = cache->newest, .kind = kind, .key = key, .value = value, .used = true};
-    cache->newest = entry;
-    return value;
+    if (text)
+        g_string_append_printf(key, "%zu:%s", strlen(text), text);
+    else
+        g_string_append_c(key, '-');
 }
 
 // The inode tells a file saved by rename, and the change time one whose modification time was set back. A pipe's
 // times change as it is filled, and it cannot be read twice.
-static CacheKey file_key(const char *path)
+static char *file_stamp(const char *path)
 {
     struct stat status;
-    CacheKey key = key_with_text(0, path);
-    if (stat(path, &status) != 0 || S_ISFIFO(status.st_mode)) return key;
+    if (stat(path, &status) != 0 || S_ISFIFO(status.st_mode)) return g_strdup("");
     const int64_t facts[] = {(int64_t)status.st_ino, status.st_size,        status.st_mtim.tv_sec,
                              status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-    for (size_t i = 0; i < COUNT_OF(facts); i++) key = key_with_number(key, (uint64_t)facts[i]);
-    return key;
+    GString *stamp = g_string_new(NULL);
+    for (size_t i = 0; i < COUNT_OF(facts); i++) cache_key_add_number(stamp, (uint64_t)facts[i]);
+    return g_string_free(stamp, FALSE);
 }
 
-CacheKey cache_watch(SceneCache *cache, const char *path)
+void cache_key_add_file(GString *key, SceneCache *cache, const char *path)
 {
-    for (size_t i = 0; i < cache->watched.count; i++)
-        if (strcmp(cache->watched.items[i].path, path) == 0) return cache->watched.items[i].key;
-    WatchedFile file = {strdup(path), file_key(path)};
-    pthread_mutex_lock(&cache->lock);
-    if (file.path && !LIST_PUSH(cache->watched, file)) free(file.path); // short of memory, it goes unwatched
-    pthread_mutex_unlock(&cache->lock);
-    return file.key;
+    char *stamp = g_hash_table_lookup(cache->watched, path);
+    if (!stamp) {
+        stamp = file_stamp(path);
+        pthread_mutex_lock(&cache->lock);
+        g_hash_table_insert(cache->watched, g_strdup(path), stamp);
+        pthread_mutex_unlock(&cache->lock);
+    }
+    cache_key_add_text(key, path);
+    cache_key_add_text(key, stamp);
+}
+
+static gboolean has_changed(void *path, void *stamp, void *unused)
+{
+    (void)unused;
+    char *now = file_stamp(path);
+    bool changed = strcmp(now, stamp) != 0;
+    g_free(now);
+    return changed;
 }
 
 bool scene_cache_is_stale(SceneCache *cache)
 {
-    bool stale = false;
     pthread_mutex_lock(&cache->lock);
-    for (size_t i = 0; !stale && i < cache->watched.count; i++)
-        stale = file_key(cache->watched.items[i].path) != cache->watched.items[i].key;
+    bool stale = g_hash_table_find(cache->watched, has_changed, NULL);
     pthread_mutex_unlock(&cache->lock);
     return stale;
 }
 
 bool scene_cache_has_read(const SceneCache *cache, const char *path)
 {
-    for (size_t i = 0; i < cache->watched.count; i++)
-        if (paths_collide(cache->watched.items[i].path, path)) return true;
+    GHashTableIter files;
+    g_hash_table_iter_init(&files, cache->watched);
+    for (void *watched; g_hash_table_iter_next(&files, &watched, NULL);)
+        if (paths_collide(watched, path)) return true;
     return false;
 }
 
-Blob *cache_text(SceneCache *cache, const char *path, Error *error)
+void *scene_cache_find(SceneCache *cache, CachedKind kind, const GString *key)
 {
-    CacheKey key = cache_watch(cache, path);
-    Blob *text = cache_find(cache, CACHED_TEXT, key);
-    return text ? text : cache_keep(cache, CACHED_TEXT, key, blob_read_file(path, LIMIT_SOURCE_BYTES, error), error);
+    for (guint i = cache->entries->len; i-- > 0;) {
+        CacheEntry *entry = g_ptr_array_index(cache->entries, i);
+        if (entry->kind != kind || strcmp(entry->key, key->str) != 0) continue;
+        entry->used = true;
+        g_ptr_array_add(cache->entries, g_ptr_array_steal_index(cache->entries, i));
+        return entry->value;
+    }
+    return NULL;
 }
 
-const Image *cache_image(SceneCache *cache, const char *path, Error *error)
+void scene_cache_keep(SceneCache *cache, CachedKind kind, const GString *key, void *value, GDestroyNotify release)
 {
-    CacheKey key = cache_watch(cache, path);
-    Image *image = cache_find(cache, CACHED_IMAGE, key);
+    g_assert(value);
+    CacheEntry *entry = g_new(CacheEntry, 1);
+    *entry = (CacheEntry){kind, g_strdup(key->str), value, release, .used = true};
+    g_ptr_array_add(cache->entries, entry);
+}
+
+static void free_blob(void *blob)
+{
+    blob_release(blob);
+}
+
+void scene_cache_keep_blob(SceneCache *cache, CachedKind kind, const GString *key, Blob *blob)
+{
+    scene_cache_keep(cache, kind, key, blob, free_blob);
+}
+
+Blob *scene_cache_text(SceneCache *cache, const char *path, Error *error)
+{
+    g_autoptr(GString) key = g_string_new(NULL);
+    cache_key_add_file(key, cache, path);
+    Blob *text = scene_cache_find(cache, CACHED_TEXT, key);
+    if (text) return text;
+    text = blob_read_file(path, LIMIT_SOURCE_BYTES, error);
+    if (text) scene_cache_keep_blob(cache, CACHED_TEXT, key, text);
+    return text;
+}
+
+static void free_image(void *image)
+{
+    image_release(image);
+    g_free(image);
+}
+
+const Image *scene_cache_image(SceneCache *cache, const char *path, Error *error)
+{
+    g_autoptr(GString) key = g_string_new(NULL);
+    cache_key_add_file(key, cache, path);
+    Image *image = scene_cache_find(cache, CACHED_IMAGE, key);
     if (image) return image;
-    image = calloc(1, sizeof *image);
-    if (image ? image_load(path, image, error) : FAIL_NO_MEMORY(error))
-        return cache_keep(cache, CACHED_IMAGE, key, image, error);
-    free(image);
-    return NULL;
+    image = g_new0(Image, 1);
+    if (!image_load(path, image, error)) {
+        g_free(image);
+        return NULL;
+    }
+    scene_cache_keep(cache, CACHED_IMAGE, key, image, free_image);
+    return image;
 }

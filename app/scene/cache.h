@@ -1,42 +1,36 @@
-// What one build of a scene keeps for the next. Everything that these functions give belongs to the cache, and lasts
-// at least until the build ends.
+// What one build of a scene keeps for the next: the last picture, module and fills, so that a new block shape costs
+// next to nothing. It notices changed files. One thread at a time, but any may call scene_cache_is_stale().
 #pragma once
 
 #include "app/image/image.h"
-#include "app/scene/scene.h"
-#include "cuda/ptx/module.h"
+
+typedef struct SceneCache SceneCache;
+
+SceneCache *scene_cache_new(void);
+void scene_cache_destroy(SceneCache *cache);  // NULL is fine
+void scene_cache_forget(SceneCache *cache);   // so that everything is read again
+bool scene_cache_is_stale(SceneCache *cache); // a file that the last build read, or failed to, has changed
+bool scene_cache_has_read(const SceneCache *cache, const char *path); // so that no output replaces an input
+
+// The rest is for a build, between these two calls. What it is given belongs to the cache, and lasts at least until the
+// build ends.
+void scene_cache_begin_build(SceneCache *cache);
+void scene_cache_end_build(SceneCache *cache, bool succeeded); // drops what is no longer wanted
 
 typedef enum { CACHED_TEXT, CACHED_IMAGE, CACHED_MODULE, CACHED_KERNEL, CACHED_CONTENTS, CACHED_KIND_COUNT } CachedKind;
 
-// A hash of everything that a cached value was made from. Start from 0.
-typedef uint64_t CacheKey;
+// A key spells out everything that a value was made from, and is compared whole. Start from an empty GString.
+void cache_key_add_number(GString *key, uint64_t number);
+void cache_key_add_text(GString *key, const char *text); // NULL is fine
 
-typedef struct {
-    uint64_t id;
-    Module *module;
-    PathList headers; // the user's own that it included
-    CacheKey headers_key;
-} CachedModule;
+// Adds the file as it is now, even if it is missing. scene_cache_is_stale() looks at it from here on.
+void cache_key_add_file(GString *key, SceneCache *cache, const char *path);
 
-typedef struct {
-    Kernel *kernel;
-    bool has_main;
-    char own_launch[sizeof((Scene *)NULL)->own_launch];
-} CachedKernel;
+void *scene_cache_find(SceneCache *cache, CachedKind kind, const GString *key); // the latest, or NULL
 
-CacheKey key_with_number(CacheKey key, uint64_t number);
-CacheKey key_with_text(CacheKey key, const char *text); // NULL is fine
+// Takes over `value`, which is not NULL.
+void scene_cache_keep(SceneCache *cache, CachedKind kind, const GString *key, void *value, GDestroyNotify release);
+void scene_cache_keep_blob(SceneCache *cache, CachedKind kind, const GString *key, Blob *blob);
 
-void cache_begin_build(SceneCache *cache);
-void cache_end_build(SceneCache *cache, bool succeeded); // drops what is no longer wanted
-
-void *cache_find(SceneCache *cache, CachedKind kind, CacheKey key); // or NULL
-
-// Takes over `value` and gives it back. Gives NULL for NULL, or when out of memory.
-void *cache_keep(SceneCache *cache, CachedKind kind, CacheKey key, void *value, Error *error);
-
-// A key for the file as it is now, even if it is missing. scene_cache_is_stale() looks at it from here on.
-CacheKey cache_watch(SceneCache *cache, const char *path);
-
-Blob *cache_text(SceneCache *cache, const char *path, Error *error);
-const Image *cache_image(SceneCache *cache, const char *path, Error *error);
+Blob *scene_cache_text(SceneCache *cache, const char *path, Error *error);
+const Image *scene_cache_image(SceneCache *cache, const char *path, Error *error);

@@ -1,98 +1,136 @@
-// From a file or a lesson to its kernel, compiled only when something that it depends on has changed.
-#include <stdio.h>
-#include <stdlib.h>
+#include "app/scene/kernel.h"
+
 #include <string.h>
 
 #include "app/options/directives.h"
 #include "app/options/spelling.h"
 #include "app/scene/lesson.h"
-#include "app/scene/plan.h"
 #include "cuda/compile/source.h"
+#include "cuda/ptx/module.h"
 
-Path path_beside(const char *file, const char *name)
+typedef struct {
+    uint64_t id;
+    Module *module;
+    GPtrArray *headers;   // the paths of the user's own that it included
+    GString *headers_key; // as they were then
+} CachedModule;
+
+typedef struct {
+    Kernel *kernel;
+    bool has_main;
+    char *own_launch; // or NULL
+} CachedKernel;
+
+static void free_module(void *data)
 {
-    const char *slash = strrchr(file, '/');
-    Path path;
-    snprintf(path.text, sizeof path.text, "%.*s%s", slash && *name != '/' ? (int)(slash + 1 - file) : 0, file, name);
-    return path;
+    CachedModule *cached = data;
+    if (cached->module) module_free(cached->module);
+    g_ptr_array_unref(cached->headers);
+    g_string_free(cached->headers_key, TRUE);
+    g_free(cached);
 }
 
-Path plan_path(const Plan *plan, const char *value, const char *name)
+static void free_kernel(void *data)
 {
-    bool from_file = plan->request.kernel_path && directives_hold(&plan->directives, value);
-    return path_beside(from_file ? plan->request.kernel_path : "", name);
+    CachedKernel *cached = data;
+    kernel_release(cached->kernel);
+    g_free(cached->own_launch);
+    g_free(cached);
 }
 
-static CacheKey watch_headers(SceneCache *cache, const PathList *headers)
+static GString *watch_headers(SceneCache *cache, const GPtrArray *headers)
 {
-    CacheKey key = 0;
-    for (size_t i = 0; i < headers->count; i++) key = key_with_number(key, cache_watch(cache, headers->items[i]));
+    GString *key = g_string_new(NULL);
+    for (guint i = 0; i < headers->len; i++) cache_key_add_file(key, cache, g_ptr_array_index(headers, i));
     return key;
 }
 
-static Module *make_module(const Plan *plan, Blob *source, PathList *headers, Error *error)
+static bool headers_are_unchanged(SceneCache *cache, const CachedModule *cached)
+{
+    g_autoptr(GString) now = watch_headers(cache, cached->headers);
+    return g_string_equal(now, cached->headers_key);
+}
+
+static Module *make_module(const Plan *plan, Blob *source, GPtrArray *headers, Error *error)
 {
     const Request *request = &plan->request;
-    const Words *folders = &request->include_folders, *definitions = &request->definitions;
     if (!request->kernel_path) return lesson_module(plan->scene->lesson, request->lesson_fixed, error);
     if (path_is_ptx(request->kernel_path)) return module_parse(request->kernel_path, source, NULL, error);
-    CompileOptions options = {folders->items,     definitions->items, folders->count,
-                              definitions->count, plan->cancel,       headers};
+    CompileOptions options = {
+        .include_folders = request->include_folders.items,
+        .include_count = request->include_folders.count,
+        .definitions = request->definitions.items,
+        .definition_count = request->definitions.count,
+        .cancel = plan->cancel,
+        .header_paths = headers,
+    };
     return module_compile(request->kernel_path, source, &options, error);
+}
+
+static void add_words(GString *key, const Words *words)
+{
+    cache_key_add_number(key, words->count);
+    for (size_t i = 0; i < words->count; i++) cache_key_add_text(key, words->items[i]);
 }
 
 static const CachedModule *find_module(Plan *plan, Blob *source, Error *error)
 {
-    const Words *folders = &plan->request.include_folders, *definitions = &plan->request.definitions;
-    CacheKey key = key_with_number(source->id, folders->count);
-    for (size_t i = 0; i < folders->count; i++) key = key_with_text(key, folders->items[i]);
-    for (size_t i = 0; i < definitions->count; i++) key = key_with_text(key, definitions->items[i]);
-    CachedModule *cached = cache_find(plan->cache, CACHED_MODULE, key);
-    if (cached && cached->headers_key == watch_headers(plan->cache, &cached->headers)) return cached;
+    g_autoptr(GString) key = g_string_new(NULL);
+    cache_key_add_number(key, source->id);
+    add_words(key, &plan->request.include_folders);
+    add_words(key, &plan->request.definitions);
+    CachedModule *cached = scene_cache_find(plan->cache, CACHED_MODULE, key);
+    if (cached && headers_are_unchanged(plan->cache, cached)) return cached;
 
-    if (!(cached = calloc(1, sizeof *cached))) {
-        (void)FAIL_NO_MEMORY(error);
+    cached = g_new0(CachedModule, 1);
+    cached->id = unique_id();
+    cached->headers = g_ptr_array_new_with_free_func(g_free);
+    cached->module = make_module(plan, source, cached->headers, error);
+    cached->headers_key = watch_headers(plan->cache, cached->headers); // even on failure: a header may be at fault
+    if (!cached->module) {
+        free_module(cached);
         return NULL;
     }
-    cached->id = unique_id();
-    cached->module = make_module(plan, source, &cached->headers, error);
-    cached->headers_key = watch_headers(plan->cache, &cached->headers);
-    if (cached->module) return cache_keep(plan->cache, CACHED_MODULE, key, cached, error);
-    path_list_free(&cached->headers);
-    free(cached);
-    return NULL;
+    scene_cache_keep(plan->cache, CACHED_MODULE, key, cached, free_module);
+    return cached;
 }
 
 static const Lesson *find_lesson(const char *name, Error *error)
 {
-    const char *names[64];
-    size_t count = MIN(lesson_count(), COUNT_OF(names)), index;
+    size_t count = lesson_count(), index;
+    const char **names = g_new(const char *, count);
     for (size_t i = 0; i < count; i++) names[i] = lesson_at(i)->name;
-    return parse_name(name, "lesson", NAMES(names, count), &index, error) ? lesson_at(index) : NULL;
+    bool found = parse_name(name, "lesson", NAMES(names, count), &index, error);
+    g_free(names);
+    return found ? lesson_at(index) : NULL;
 }
 
-static Blob *find_source(Plan *plan, Error *error)
+static Blob *find_lesson_source(Plan *plan, Error *error)
 {
     const Request *request = &plan->request;
-    if (request->kernel_path) return cache_text(plan->cache, request->kernel_path, error);
-    const Lesson *lesson = plan->scene->lesson = find_lesson(request->lesson, error);
+    const Lesson *lesson = find_lesson(request->lesson, error);
     if (!lesson) return NULL;
-    CacheKey key = key_with_text(request->lesson_fixed, lesson->name);
-    Blob *source = cache_find(plan->cache, CACHED_TEXT, key);
-    return source
-               ? source
-               : cache_keep(plan->cache, CACHED_TEXT, key, lesson_source(lesson, request->lesson_fixed, error), error);
+    plan->scene->lesson = lesson;
+    g_autoptr(GString) key = g_string_new(NULL);
+    cache_key_add_number(key, request->lesson_fixed);
+    cache_key_add_text(key, lesson->name);
+    Blob *source = scene_cache_find(plan->cache, CACHED_TEXT, key);
+    if (source) return source;
+    source = lesson_source(lesson, request->lesson_fixed, error);
+    if (source) scene_cache_keep_blob(plan->cache, CACHED_TEXT, key, source);
+    return source;
 }
 
 static Kernel *pick_kernel(const Module *module, const char *entry, Error *error)
 {
     Kernel *kernel = module_kernel(module, entry, error);
     if (kernel || !entry || error->code != ERROR_NO_SUCH_KERNEL) return kernel;
-    const char *names[256];
-    size_t count = MIN(module_entry_count(module), COUNT_OF(names));
+    size_t count = module_entry_count(module);
+    const char **names = g_new(const char *, count);
     for (size_t i = 0; i < count; i++) names[i] = module_entry_name(module, i);
     const char *nearest = nearest_name(entry, NAMES(names, count));
     if (nearest) error_set(error, "%s\nDid you mean --entry %s?", error->text, nearest);
+    g_free(names);
     return NULL;
 }
 
@@ -102,41 +140,45 @@ static Blob *source_of(Plan *plan, const Kernel *kernel, Blob *given)
     const char *path = plan->request.kernel_path;
     if (!path || !path_is_ptx(path) || strcmp(kernel->files[0], path) == 0) return given;
     g_auto(Error) ignored = {0};
-    return path_is_kernel(kernel->files[0]) ? cache_text(plan->cache, kernel->files[0], &ignored) : NULL;
+    return path_is_kernel(kernel->files[0]) ? scene_cache_text(plan->cache, kernel->files[0], &ignored) : NULL;
 }
 
 static void read_host_code(const Blob *source, CachedKernel *cached)
 {
-    LaunchLine launch;
+    uint32_t line;
+    char *launch = source_find_launch(source, cached->kernel->name, &line);
+    if (launch) cached->own_launch = g_strdup_printf("%s  (line %u)", launch, line);
+    g_free(launch);
     cached->has_main = source_has_main(source);
-    if (source_launch_line(source, cached->kernel->name, &launch))
-        snprintf(cached->own_launch, sizeof cached->own_launch, "%s  (line %u)", launch.text, launch.line);
 }
 
 static const CachedKernel *find_kernel(Plan *plan, const CachedModule *module, Blob *source, Error *error)
 {
-    CacheKey key = key_with_text(module->id, plan->request.entry);
-    CachedKernel *cached = cache_find(plan->cache, CACHED_KERNEL, key);
+    g_autoptr(GString) key = g_string_new(NULL);
+    cache_key_add_number(key, module->id);
+    cache_key_add_text(key, plan->request.entry);
+    CachedKernel *cached = scene_cache_find(plan->cache, CACHED_KERNEL, key);
     if (cached) return cached;
-    if (!(cached = calloc(1, sizeof *cached))) {
-        (void)FAIL_NO_MEMORY(error);
-        return NULL;
-    }
-    if (!(cached->kernel = pick_kernel(module->module, plan->request.entry, error))) {
+    Kernel *kernel = pick_kernel(module->module, plan->request.entry, error);
+    if (!kernel) {
         plan->scene->has_main = source_has_main(source);
-        free(cached);
         return NULL;
     }
-    if ((source = source_of(plan, cached->kernel, source))) read_host_code(source, cached);
-    return cache_keep(plan->cache, CACHED_KERNEL, key, cached, error);
+    cached = g_new0(CachedKernel, 1);
+    cached->kernel = kernel;
+    const Blob *host_code = source_of(plan, kernel, source);
+    if (host_code) read_host_code(host_code, cached);
+    scene_cache_keep(plan->cache, CACHED_KERNEL, key, cached, free_kernel);
+    return cached;
 }
 
-bool load_kernel(Plan *plan, Error *error)
+bool plan_load_kernel(Plan *plan, Error *error)
 {
     Scene *scene = plan->scene;
-    Blob *source = find_source(plan, error);
+    const char *path = plan->request.kernel_path;
+    Blob *source = path ? scene_cache_text(plan->cache, path, error) : find_lesson_source(plan, error);
     if (!source) return false;
-    const char *path = scene->lesson ? scene->lesson->path : plan->request.kernel_path;
+    if (scene->lesson) path = scene->lesson->path;
     if (memchr(source->data, '\0', source->size))
         return FAIL(error, "%s has NUL bytes, as UTF-16 and binary files do: save it as UTF-8 text", path);
     if (!directives_read(path, (const char *)source->data, &plan->directives, error) ||
@@ -146,11 +188,12 @@ bool load_kernel(Plan *plan, Error *error)
     const CachedKernel *cached = module ? find_kernel(plan, module, source, error) : NULL;
     if (!cached) return false;
 
+    const char *note = module_note(module->module);
+    if (note) assumptions_add(plan->assumptions, (Assumption){ASSUMED_BY_COMPILER, .text = note});
     plan->entry_count = module_entry_count(module->module);
-    if (module_note(module->module)) plan_assume(plan, "%s", module_note(module->module));
-    scene->record->launch.kernel = kernel_retain(cached->kernel);
+    plan->launch->kernel = kernel_retain(cached->kernel);
+    if (cached->own_launch) plan->own_launch = cached->own_launch;
     scene->record->source = blob_retain(source_of(plan, cached->kernel, source));
     scene->has_main = cached->has_main;
-    snprintf(scene->own_launch, sizeof scene->own_launch, "%s", cached->own_launch);
     return true;
 }

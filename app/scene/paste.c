@@ -1,77 +1,70 @@
-// A plan as options that give the same launch again. Expressions stay as they were, so they follow a changed --size.
+#include "app/scene/paste.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/options/spelling.h"
+#include "app/scene/constants.h"
+#include "app/scene/fills.h"
 #include "app/scene/lesson.h"
-#include "app/scene/plan.h"
-#include "cuda/base/text.h"
+#include "cuda/base/shell.h"
 #include "cuda/launch/element.h"
 
-__attribute__((format(printf, 3, 4))) static void add(Scene *scene, const char *option, const char *format, ...)
+G_GNUC_PRINTF(3, 4) static void add(GString *line, const char *option, const char *format, ...)
 {
-    char value[sizeof scene->options];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(value, sizeof value, format, arguments);
+    char *value = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    text_append_quoted(scene->options, sizeof scene->options, option);
-    text_append_quoted(scene->options, sizeof scene->options, value);
-}
-
-static void add_path(Scene *scene, const char *path)
-{
-    if (path) text_append_quoted(scene->files, sizeof scene->files, path_beside(*path == '-' ? "./" : "", path).text);
+    shell_append_word(line, option);
+    shell_append_word(line, value);
+    g_free(value);
 }
 
 typedef struct {
-    char text[32];
-} Spelt;
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+} SpeltNumber;
 
-static Spelt spell_pitch(uint64_t pitch)
+static SpeltNumber spell_pitch(uint64_t pitch)
 {
-    Spelt spelt;
-    snprintf(spelt.text, sizeof spelt.text,
-             pitch == PITCH_AUTO     ? "auto"
-             : pitch == PITCH_PACKED ? "none"
-                                     : "%" PRIu64,
-             pitch);
+    if (pitch == PITCH_AUTO) return (SpeltNumber){"auto"};
+    if (pitch == PITCH_PACKED) return (SpeltNumber){"none"};
+    SpeltNumber spelt;
+    g_snprintf(spelt.text, sizeof spelt.text, "%" PRIu64, pitch);
     return spelt;
 }
 
 // With the fewest digits that read back the same.
-static Spelt spell_real(double real, bool single)
+static SpeltNumber spell_real(double real, bool single)
 {
-    Spelt spelt;
+    SpeltNumber spelt;
     for (int digits = 6; digits <= 17; digits++) {
-        snprintf(spelt.text, sizeof spelt.text, "%.*g", digits, real);
+        g_snprintf(spelt.text, sizeof spelt.text, "%.*g", digits, real);
         if ((single ? strtof(spelt.text, NULL) : strtod(spelt.text, NULL)) == real) break;
     }
     return spelt;
 }
 
-static void add_kernel(const Plan *plan)
+static void add_kernel(GString *line, const Plan *plan)
 {
-    Scene *scene = plan->scene;
+    const Scene *scene = plan->scene;
     const Request *request = &plan->request;
     const BuiltinChoice *choice = &scene->choice;
-    if (scene->lesson) add(scene, "--lesson", "%s", scene->lesson->name);
-    if (scene->lesson && request->lesson_fixed) text_append_quoted(scene->options, sizeof scene->options, "--fixed");
+    if (scene->lesson) add(line, "--lesson", "%s", scene->lesson->name);
+    if (scene->lesson && request->lesson_fixed) shell_append_word(line, "--fixed");
     if (!scene->builtin) {
-        if (plan->entry_count > 1) add(scene, "--entry", "%s", request->entry);
+        if (plan->entry_count > 1) add(line, "--entry", "%s", request->entry);
         for (size_t i = 0; i < request->include_folders.count; i++)
-            add(scene, "-I", "%s", request->include_folders.items[i]);
-        for (size_t i = 0; i < request->definitions.count; i++) add(scene, "-D", "%s", request->definitions.items[i]);
+            add(line, "-I", "%s", request->include_folders.items[i]);
+        for (size_t i = 0; i < request->definitions.count; i++) add(line, "-D", "%s", request->definitions.items[i]);
         return;
     }
-    add(scene, "--kernel", "%s", scene->builtin->name);
-    if (choice->mapping) add(scene, "--mapping", "%s", mapping_names[choice->mapping]);
-    if (choice->unguarded) add(scene, "--guard", "off");
-    if (choice->stride) add(scene, "--stride", "%s", stride_names[choice->stride]);
-    if (choice->seconds > 0) add(scene, "--time", "%s", spell_real(choice->seconds, true).text);
+    add(line, "--kernel", "%s", scene->builtin->name);
+    if (choice->mapping) add(line, "--mapping", "%s", mapping_names[choice->mapping]);
+    if (choice->unguarded) add(line, "--guard", "off");
+    if (choice->stride) add(line, "--stride", "%s", stride_names[choice->stride]);
+    if (choice->seconds > 0) add(line, "--time", "%s", spell_real(choice->seconds, true).text);
 }
 
 static bool said_by_file(const Plan *plan, const char *name)
@@ -83,56 +76,71 @@ static bool said_by_file(const Plan *plan, const char *name)
     return false;
 }
 
-static void add_buffer(const Plan *plan, uint32_t index)
+// Only what sets it apart from the launch's own size and format, or overrides the file's lines.
+static void add_buffer(GString *line, const Plan *plan, uint32_t index)
 {
-    const BufferSpec *spec = &plan->specs[index];
-    const Shape *shape = &plan->scene->record->launch.buffers[index].shape;
-    char parts[sizeof *spec + 64] = "";
+    const BufferOption *option = &plan->buffers[index];
+    const Shape *shape = &plan->launch->buffers[index].shape;
+    g_autoptr(GString) parts = g_string_new(NULL);
     bool own_format = shape->type != plan->base.type || shape->channels != plan->base.channels;
-    if (own_format || (spec->channels && (said_by_file(plan, spec->name) || fill_names_file(spec->fill))))
-        text_append(parts, sizeof parts, ":%s", format_name(shape).text);
-    if (spec->size[strspn(spec->size, "0123456789,")])
-        text_append(parts, sizeof parts, ":size=%s", spec->size);
-    else if (*spec->size)
-        text_append(parts, sizeof parts, ":%ux%u", shape->width, shape->height);
-    if (spec->has_layout) text_append(parts, sizeof parts, ":%s", layout_names[spec->layout]);
-    if (spec->pitch) text_append(parts, sizeof parts, ":pitch=%s", spell_pitch(spec->pitch).text);
-    if (*spec->fill) text_append(parts, sizeof parts, ":fill=%s", spec->fill);
-    if (*parts || index > BUFFER_OUT) add(plan->scene, "--buffer", "%s%s", spec->name, parts);
+    bool from_file = option->fill && fill_names_file(option->fill);
+    if (own_format || (option->channels && (said_by_file(plan, option->name) || from_file)))
+        g_string_append_printf(parts, ":%s", format_name(shape).text);
+    if (option->size && option->size[strspn(option->size, "0123456789,")])
+        g_string_append_printf(parts, ":size=%s", option->size);
+    else if (option->size)
+        g_string_append_printf(parts, ":%ux%u", shape->width, shape->height);
+    if (option->has_layout) g_string_append_printf(parts, ":%s", layout_names[option->layout]);
+    if (option->pitch) g_string_append_printf(parts, ":pitch=%s", spell_pitch(option->pitch).text);
+    if (option->fill) g_string_append_printf(parts, ":fill=%s", option->fill);
+    if (parts->len || index > BUFFER_OUT) add(line, "--buffer", "%s%s", option->name, parts->str);
 }
 
-static void add_data(const Plan *plan)
+static void add_data(GString *line, const Plan *plan)
 {
-    Scene *scene = plan->scene;
     const Request *request = &plan->request;
     const Shape *base = &plan->base;
-    add(scene, "--size", "%ux%u", base->width, base->height);
-    add(scene, "--format", "%s", format_name(base).text);
-    if (base->layout || request->has_layout) add(scene, "--layout", "%s", layout_names[base->layout]);
-    if (request->pitch) add(scene, "--pitch", "%s", spell_pitch(request->pitch).text);
-    for (uint32_t i = 0; i < scene->record->launch.buffer_count; i++) add_buffer(plan, i);
+    add(line, "--size", "%ux%u", base->width, base->height);
+    add(line, "--format", "%s", format_name(base).text);
+    if (base->layout || request->has_layout) add(line, "--layout", "%s", layout_names[base->layout]);
+    if (request->pitch) add(line, "--pitch", "%s", spell_pitch(request->pitch).text);
+    for (uint32_t i = 0; i < plan->launch->buffer_count; i++) add_buffer(line, plan, i);
     for (size_t i = 0; i < request->constants.count; i++) {
-        Constant constant = plan_constant(plan, request->constants.items[i]);
-        add(scene, "--constant", "%s=%s%s%s", constant.name, constant.type, *constant.type ? ":" : "", constant.fill);
+        ConstantOption constant = plan_constant(plan, request->constants.items[i]);
+        add(line, "--constant", "%s=%s%s%s", constant.name, constant.type, *constant.type ? ":" : "", constant.fill);
     }
-    if (request->expect_path)
-        add(scene, "--expect", "%s", plan_path(plan, request->expect_path, request->expect_path).text);
+    if (request->expect_path) add(line, "--expect", "%s", plan_path(plan, request->expect_path, request->expect_path));
     if (request->tolerance > 0 || request->has_tolerance)
-        add(scene, "--tolerance", "%s", spell_real(request->tolerance, false).text);
+        add(line, "--tolerance", "%s", spell_real(request->tolerance, false).text);
 }
 
-void write_paste(Plan *plan)
+char *plan_paste_options(const Plan *plan)
 {
-    Scene *scene = plan->scene;
     const Request *request = &plan->request;
-    Dim3 block = scene->record->launch.block;
-    add_path(scene, request->image_path);
-    add_path(scene, request->kernel_path);
-    add_kernel(plan);
-    add_data(plan);
-    add(scene, "--block", block.z > 1 ? "%u,%u,%u" : block.y > 1 ? "%u,%u" : "%u", block.x, block.y, block.z);
-    if (request->grid) add(scene, "--grid", "%s", request->grid);
-    if (!scene->builtin) add(scene, "--args", "%s", request->arguments);
-    if (request->shared) add(scene, "--shared", "%s", request->shared);
-    if (request->step_limit) add(scene, "--max-steps", "%" PRIu64, request->step_limit);
+    GString *line = g_string_new(NULL);
+    Dim3 block = plan->launch->block;
+    add_kernel(line, plan);
+    add_data(line, plan);
+    add(line, "--block", block.z > 1 ? "%u,%u,%u" : block.y > 1 ? "%u,%u" : "%u", block.x, block.y, block.z);
+    if (request->grid) add(line, "--grid", "%s", request->grid);
+    if (!plan->scene->builtin) add(line, "--args", "%s", request->arguments);
+    if (request->shared) add(line, "--shared", "%s", request->shared);
+    if (request->step_limit) add(line, "--max-steps", "%" PRIu64, request->step_limit);
+    return g_string_free(line, FALSE);
+}
+
+static void add_path(GString *line, const char *path)
+{
+    if (!path) return;
+    char *word = g_strconcat(*path == '-' ? "./" : "", path, NULL);
+    shell_append_word(line, word);
+    g_free(word);
+}
+
+char *plan_paste_files(const Plan *plan)
+{
+    GString *line = g_string_new(NULL);
+    add_path(line, plan->request.image_path);
+    add_path(line, plan->request.kernel_path);
+    return g_string_free(line, FALSE);
 }

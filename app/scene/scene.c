@@ -4,21 +4,32 @@
 
 void scene_of_record(Scene *scene, Record *record, const char *files, const char *options, const char *assumptions)
 {
-    *scene = (Scene){.record = record_retain(record)};
-    g_strlcpy(scene->files, files, sizeof scene->files);
-    g_strlcpy(scene->options, options, sizeof scene->options);
-    g_strlcpy(scene->assumptions, assumptions, sizeof scene->assumptions);
+    *scene = (Scene){
+        .record = record_retain(record),
+        .files = g_strdup(files),
+        .options = g_strdup(options),
+        .assumptions = g_strdup(assumptions),
+        .own_launch = g_strdup(""),
+    };
 }
 
 void scene_copy(Scene *copy, const Scene *original)
 {
     *copy = *original;
     record_retain(copy->record);
+    copy->files = g_strdup(original->files);
+    copy->options = g_strdup(original->options);
+    copy->assumptions = g_strdup(original->assumptions);
+    copy->own_launch = g_strdup(original->own_launch);
 }
 
 void scene_release(Scene *scene)
 {
     record_release(scene->record);
+    g_free(scene->files);
+    g_free(scene->options);
+    g_free(scene->assumptions);
+    g_free(scene->own_launch);
     *scene = (Scene){0};
 }
 

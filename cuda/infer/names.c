@@ -1,3 +1,4 @@
+// A name is cut into words at underscores, capitals and digits, and its words are looked up in short lists.
 #include "cuda/infer/names.h"
 
 #include <ctype.h>
@@ -30,15 +31,17 @@ static const struct {
     {MEANS_COUNT, {"size count len length total numel elements elems pixels npixels samples vals values items"}, ""},
 };
 
+enum { WORD_CAPACITY = 32 }; // longer than any word in a list, so one that is cut to it matches none
+
 // Steps over one word of the name and gives it in lower case. Gives an empty one at the end.
-static Span next_word(const char **at, char word[static 32])
+static Span next_word(const char **at, char word[static WORD_CAPACITY])
 {
     const unsigned char *start = (const unsigned char *)*at + strspn(*at, "_"), *end = start + (*start != 0);
     for (; *end && *end != '_'; end++) {
         bool capital_starts = isupper(*end) && (!isupper(end[-1]) || islower(end[1]));
         if (capital_starts || !isdigit(*end) != !isdigit(end[-1])) break;
     }
-    size_t length = MIN((size_t)(end - start), 32);
+    size_t length = MIN((size_t)(end - start), WORD_CAPACITY);
     for (size_t i = 0; i < length; i++) word[i] = (char)tolower(start[i]);
     *at = (const char *)end;
     return (Span){word, length};
@@ -46,7 +49,7 @@ static Span next_word(const char **at, char word[static 32])
 
 bool name_has(const char *name, const char *words)
 {
-    char letters[32];
+    char letters[WORD_CAPACITY];
     for (Span word; (word = next_word(&name, letters)).length;)
         if (span_among(word, words, ' ')) return true;
     return false;
@@ -54,7 +57,7 @@ bool name_has(const char *name, const char *words)
 
 static bool name_has_only(const char *name, const char *const *lists, size_t count)
 {
-    char letters[32];
+    char letters[WORD_CAPACITY];
     for (Span word; (word = next_word(&name, letters)).length;) {
         bool known = false;
         for (size_t i = 0; i < count; i++) known |= lists[i] && span_among(word, lists[i], ' ');

@@ -5,7 +5,40 @@
 #include <string.h>
 
 #include "cuda/analyse/analyse.h"
-#include "cuda/infer/shape_hints.h"
+#include "cuda/infer/shape_guess.h"
+
+static bool divides_a_buffer(const Launch *launch, const Outline *outlines, uint64_t value)
+{
+    for (uint32_t i = 0; i < launch->buffer_count; i++) {
+        uint64_t bytes = outlines[i].rows.pitch ? outlines[i].rows.width : outlines[i].size;
+        for (uint64_t element = 1; element <= MIN(bytes, sizeof(double)); element *= 2)
+            if (bytes / element % value == 0) return true;
+    }
+    return false;
+}
+
+// A padded picture's sides need not divide its size, but are believed only where their names say what they are.
+static bool can_be_extent(const Launch *launch, const Outline *outlines, const ShapeHint *hint)
+{
+    if (divides_a_buffer(launch, outlines, hint->value)) return true;
+    Meaning meaning = name_meaning(hint->name);
+    return meaning == MEANS_WIDTH || meaning == MEANS_HEIGHT || meaning == MEANS_CHANNELS;
+}
+
+// The only arguments that the guess sees, and so the only ones in its key.
+static void collect_extents(const Launch *launch, const Outline *outlines, ShapeHints *hints)
+{
+    shape_hints_of_arguments(launch, hints);
+    size_t kept = 0;
+    for (size_t i = 0; i < hints->count; i++)
+        if (can_be_extent(launch, outlines, &hints->items[i])) hints->items[kept++] = hints->items[i];
+    hints->count = kept;
+}
+
+static void append_text(GByteArray *key, const char *text)
+{
+    g_byte_array_append(key, (const guint8 *)text, (guint)strlen(text) + 1);
+}
 
 GBytes *infer_shapes_key(const Launch *launch, const Outline *outlines)
 {
@@ -16,17 +49,16 @@ GBytes *infer_shapes_key(const Launch *launch, const Outline *outlines)
     g_byte_array_append(key, (const guint8 *)threads, sizeof threads);
     for (uint32_t i = 0; i < launch->buffer_count; i++) {
         const Outline *outline = &outlines[i];
-        const char *name = launch->buffers[i].name;
         const uint64_t facts[] = {outline->size, outline->rows.pitch, outline->rows.width, outline->rows.allocated,
                                   outline->pool, outline->scalar,     outline->count};
         g_byte_array_append(key, (const guint8 *)facts, sizeof facts);
-        g_byte_array_append(key, (const guint8 *)name, (guint)strlen(name) + 1);
+        append_text(key, launch->buffers[i].name);
     }
-    Numbers hints;
-    shape_hints_of_arguments(launch, outlines, &hints);
+    ShapeHints hints;
+    collect_extents(launch, outlines, &hints);
     for (size_t i = 0; i < hints.count; i++) {
-        const uint64_t facts[] = {hints.items[i].value, hints.items[i].meaning};
-        g_byte_array_append(key, (const guint8 *)facts, sizeof facts);
+        g_byte_array_append(key, (const guint8 *)&hints.items[i].value, sizeof hints.items[i].value);
+        append_text(key, hints.items[i].name);
     }
     return g_byte_array_free_to_bytes(key);
 }
@@ -38,13 +70,13 @@ bool infer_shapes_needs_accesses(const Launch *launch, const Outline *outlines)
     return false;
 }
 
-static bool guess_all(Record *record, const Outline *outlines, const Habits *strides,
+static bool guess_all(Record *record, const Outline *outlines, const AccessStrides *strides,
                       const ShapeInferenceOptions *options, Error *error)
 {
     Launch *launch = &record->launch;
-    Numbers hints;
-    shape_hints_of_arguments(launch, outlines, &hints);
-    shape_hints_add_constants(launch->kernel, &hints);
+    ShapeHints hints;
+    collect_extents(launch, outlines, &hints);
+    shape_hints_complete(launch->kernel, &hints);
     record->program.assumed = 0;
     for (uint32_t i = 0; i < launch->buffer_count; i++) {
         Buffer *buffer = &launch->buffers[i];
@@ -79,12 +111,12 @@ static bool trace_depends_on_shape(const Record *record, uint32_t index, const S
 bool infer_shapes(Record *record, const Outline *outlines, const ShapeInferenceOptions *options, Error *error)
 {
     Launch *launch = &record->launch;
-    Habits strides[LIMIT_BUFFERS] = {0};
+    AccessStrides strides[LIMIT_BUFFERS] = {0};
     if (!guess_all(record, outlines, strides, options, error) || !trace(record, options, error)) return false;
     if (!launch->buffer_count || !trace_is_complete(&record->trace)) return true;
     Shape first[LIMIT_BUFFERS];
     for (uint32_t i = 0; i < launch->buffer_count; i++) first[i] = launch->buffers[i].shape;
-    if (!habits_observe(record, options->cancel, strides, error) ||
+    if (!access_strides_observe(record, options->cancel, strides, error) ||
         !guess_all(record, outlines, strides, options, error))
         return false;
     for (uint32_t i = 0; i < launch->buffer_count; i++)

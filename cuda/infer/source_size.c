@@ -1,6 +1,5 @@
 #include "cuda/infer/source_size.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "cuda/compile/scanner.h"
@@ -24,15 +23,16 @@ void source_size(const Blob *source, bool linear, uint32_t *width, uint32_t *hei
     for (Lexeme at = scan_first((const char *)source->data); at.text.length; at = scan_next(at)) {
         unsigned long value = is_word(at) ? constant_named(at) : 0;
         if (value < SMALLEST_FIXED_SIDE || value > (linear ? LONGEST_FIXED_ROW : LARGEST_FIXED_SIDE)) continue;
-        char name[64];
-        snprintf(name, sizeof name, "%.*s", SHOWN(at.text));
+        char *name = g_strndup(at.text.start, at.text.length);
         Meaning meaning = strcmp(name, "DIM") == 0 ? MEANS_COUNT : name_meaning(name);
+        g_free(name);
         if (meaning <= MEANS_COUNT && !found[meaning]) found[meaning] = (uint32_t)value;
     }
-    if (found[MEANS_WIDTH] && found[MEANS_HEIGHT])
-        *width = found[MEANS_WIDTH], *height = found[MEANS_HEIGHT];
-    else if (found[MEANS_COUNT])
-        *width = found[MEANS_COUNT], *height = linear ? 1 : *width;
+    if (found[MEANS_WIDTH] && found[MEANS_HEIGHT]) {
+        *width = found[MEANS_WIDTH];
+        *height = found[MEANS_HEIGHT];
+    } else if (found[MEANS_COUNT]) {
+        *width = found[MEANS_COUNT];
+        *height = linear ? 1 : *width;
+    }
 }
-
-// What a register holds, as far as one pass from top to bottom can tell.

@@ -151,6 +151,14 @@ def test_refusal_gives_a_line_to_complete(gridlens, tmp_path):
     assert "gridlens run" in text
 
 
+def test_a_refusal_with_long_names_is_whole(gridlens, tmp_path):
+    names = [f"{'setting' * 12}{i}" for i in range(60)]
+    write(tmp_path, "float *out, " + ", ".join(f"float {name}" for name in names), "*out = 1;")
+    message = gridlens("check", "k.cu", status=2).stderr
+    assert f"cannot tell what to pass for {', '.join(names)} in" in message
+    assert message.rstrip().endswith("--args out," + ",".join(names).upper())
+
+
 def test_missing_shared_memory_and_constants_are_named(check, tmp_path):
     (tmp_path / "k.cu").write_text(
         "__constant__ float gain[2];\n__global__ void work(float *out, int n) { extern __shared__ float tile[];"

@@ -100,6 +100,20 @@ def test_fitting_keeps_what_is_given(check, files):
     assert (report["launch"]["block"], report["launch"]["grid"]) == ([64, 1, 1], [3, 1, 1])
 
 
+@pytest.mark.parametrize("height", [96, 128])
+def test_only_an_output_of_one_row_is_taken_for_a_table(check, files, height):
+    size = f"--buffer=out:size=w,{height}"
+    report = check(*files, "--entry=block_a_row", "--fit", f"--size=40x{height}", "--args=in,out,w,h", size, status=0)
+    assert report["launch"]["grid"] == [height, 1, 1]
+
+
+def test_long_advice_is_whole(check, files):
+    table = "--buffer=table:u32:1000x1:fill=" + ",".join(["1000000"] * 1000)
+    report = check(*files, "--entry=to_grey", table, table.replace("table", "other"), status=1)
+    assert report["advice"]["options"].endswith("--args in,out,w,h")
+    assert check(*files, *shlex.split(report["advice"]["options"]), status=0)["buffers"]["other"]["size"] == [1000, 1]
+
+
 def test_a_built_in_size_is_found_beside_given_arguments(check, files):
     assert check(*files, "--entry=built_in_size", "--args=in,out", "--fit", status=0)["buffers"]["out"]["size"] == [
         80,

@@ -139,6 +139,110 @@ def test_expect_and_tolerance(check, gridlens, backend, tmp_path):
     assert "same size" in gridlens("check", "--expect", "wanted.png", status=2).stderr
 
 
+@pytest.fixture
+def mismatches(check, tmp_path):
+    """The pixel of each mismatch, where `out` holds `held` throughout and one element of the reference differs."""
+
+    def run(element, held, odd, *options, dtype="f8"):
+        reference = np.full((5, 7, 3), held, dtype)
+        reference[3, 4, 1] = odd
+        np.save(tmp_path / "reference.npy", reference)
+        launch = ["--kernel=swap", "--size=7x5", f"--format={element}x3", f"--buffer=in:fill={held}"]
+        report = check(*launch, "--expect=reference.npy", *options)
+        assert {finding["kind"] for finding in report["findings"] if finding["severity"] == "error"} <= {"mismatch"}
+        return [finding["pixel"] for finding in report["findings"] if finding["kind"] == "mismatch"]
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("element", "held", "odd", "dtype"),
+    [
+        ("u8", 255, 400, "i4"),
+        ("u8", 255, 400, "u2"),
+        ("u8", 0, -3, "i1"),
+        ("u8", 7, 7.4, "f4"),
+        ("u8", 0, np.nan, "f8"),
+        ("u16", 65535, 70000, "u4"),
+        ("f32", 1, 1 + 1e-12, "f8"),
+    ],
+)
+def test_an_expected_array_is_neither_rounded_nor_saturated(mismatches, backend, element, held, odd, dtype):
+    assert mismatches(element, held, held, dtype=dtype) == []
+    assert mismatches(element, held, odd, dtype=dtype) == [[4, 3]]
+
+
+def test_tolerance_is_measured_from_the_unrounded_number(mismatches, backend):
+    assert mismatches("u8", 7, 7.4, "--tolerance=0.3") == [[4, 3]]
+    assert mismatches("u8", 7, 7.4, "--tolerance=0.5") == []
+    assert mismatches("u8", 255, 400, "--tolerance=144") == [[4, 3]]
+    assert mismatches("u8", 255, 400, "--tolerance=145") == []
+
+
+@pytest.mark.parametrize("pitch", ["none", "auto", "29"])
+@pytest.mark.parametrize("layout", ["rows", "cols", "planes"])
+def test_an_expected_array_of_a_wider_type_follows_the_layout(check, backend, tmp_path, layout, pitch):
+    reference = np.arange(5 * 7 * 3, dtype="f8").reshape(5, 7, 3)[..., ::-1]
+    launch = ["--kernel=swap", "--size=7x5", "--format=u8x3", "--buffer=in:fill=ramp", "--expect=reference.npy"]
+    launch += [f"--layout={layout}", f"--pitch={pitch}"]
+    np.save(tmp_path / "reference.npy", reference)
+    check(*launch, status=0)
+    reference[4, 2, 2] += 0.25
+    np.save(tmp_path / "reference.npy", reference)
+    assert check(*launch, status=1)["findings"][0]["pixel"] == [2, 4]
+
+
+@pytest.mark.parametrize(("held", "wanted", "status"), [(65504, 65504, 0), (65504, 70000, 1), (1e6, 70000, 1)])
+def test_halves_are_compared_with_numbers_past_their_range(check, backend, tmp_path, held, wanted, status):
+    (tmp_path / "k.cu").write_text(
+        "#include <cuda_fp16.h>\n__global__ void set(__half *out, float value) { out[threadIdx.x] = value; }"
+    )
+    np.save(tmp_path / "reference.npy", np.full((1, 4), wanted, "f4"))
+    launch = ["--size=4x1", "--format=f16", "--block=4", f"--args=out,{held}", "--expect=reference.npy"]
+    assert [finding["kind"] for finding in check("k.cu", *launch, status=status)["findings"]] == ["mismatch"] * status
+
+
+@pytest.mark.parametrize("element", ["u16", "f32"])
+def test_an_expected_picture_converts_as_a_fill_does(check, backend, tmp_path, element):
+    pixels = np.random.default_rng(4).integers(1, 255, (5, 7, 3), dtype="u1")
+    Image.fromarray(pixels).save(tmp_path / "in.png")
+    swapped = pixels[..., ::-1].copy()
+    Image.fromarray(swapped).save(tmp_path / "swapped.png")
+    swapped[1, 6, 0] += 1
+    Image.fromarray(swapped).save(tmp_path / "other.png")
+    launch = ["in.png", "--kernel=swap", f"--format={element}x3"]
+    check(*launch, "--expect=swapped.png", status=0)
+    assert check(*launch, "--expect=other.png", status=1)["findings"][0]["pixel"] == [6, 1]
+
+
+def test_a_very_long_launch_pastes_back(saved, check, tmp_path):
+    tables = np.random.default_rng(6).integers(10**5, 10**6, (4, 1000))
+    buffers = " ".join(f"--buffer t{i}:u32:1000x1:fill={','.join(map(str, row))}" for i, row in enumerate(tables))
+    arguments = "out,1,2,0" + "+1" * 3000 + ",0,0,0,0,0,0"
+    line = f"k.cu --entry scalars --size 9x1 --format f64 --block 9 {buffers} --args {arguments}"
+    assert saved(line, "t3").ravel().tolist() == tables[3].tolist()
+    assert saved(line).ravel().tolist()[:3] == [1, 2, 3000]
+    assert check(*shlex.split(line))["launch"]["options"].endswith(f"--args {arguments}")
+
+
+def test_long_paths_and_many_assumptions_are_whole(saved, check, tmp_path):
+    folder = "/".join(["f" * 200] * 12)
+    (tmp_path / folder).mkdir(parents=True)
+    np.save(tmp_path / folder / "table.npy", np.array([[4, 5], [6, 7]], "f4"))
+    buffers = " ".join(f"--buffer t{i}:fill={folder}/table.npy" for i in range(5))
+    line = f"k.cu --entry tables --size 10x1 --format f32 --block 10 --args out {buffers}"
+    line += f" --constant weights={folder}/table.npy"
+    assert saved(line).ravel().tolist()[:4] == [4, 5, 6, 7]
+    resized = f"{folder}/table.npy is resized from 2x2 to 10x1: --size or --buffer NAME:WxH keeps it as it is"
+    assert check(*shlex.split(line))["launch"]["assumptions"] == [resized] * 5
+
+
+def test_a_constant_past_the_limit_is_refused_and_not_cut(gridlens, tmp_path):
+    (tmp_path / "k.cu").write_text(KERNELS)
+    done = gridlens("check", "k.cu", "--entry=tables", "--constant", "weights=0" + "+1" * 5000, status=2)
+    assert "past the limit of 8191 bytes" in done.stderr
+
+
 def test_the_command_line_overrides_the_file(saved, tmp_path):
     lines = """// gridlens: --entry scalars --size 2x1 --format f64 --block 2 -D OFFSET=100
                // gridlens: --args out, 1, 2, 0, 0, 0, 0, 0, 0, 0 --buffer t:3x1:fill=5  // a comment

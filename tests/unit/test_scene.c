@@ -8,9 +8,9 @@
 #include <wordexp.h>
 
 #include "app/options/options.h"
+#include "app/scene/build.h"
 #include "app/scene/launch_stream.h"
 #include "app/scene/lesson.h"
-#include "app/scene/scene.h"
 #include "app/scene/timing_process.h"
 #include "cuda/gpu/timing.h"
 #include "tests/support/ptx.h"
@@ -21,7 +21,8 @@ static Error error;
 
 static int create_cache(void **state)
 {
-    return !(*state = scene_cache_create(&error));
+    *state = scene_cache_new();
+    return 0;
 }
 
 static int destroy_cache(void **state)
@@ -78,15 +79,18 @@ static Request random_request(uint64_t *seed)
                                           "extra:f64:size=w+1,2"};
     Request request = {.has_format = true, .has_layout = true, .buffers.count = 1};
     request.builtin = builtins[random_bits(seed) % builtin_count].name;
-    request.width = random_between(seed, 1, 40), request.height = random_between(seed, 1, 40);
-    request.type = types[random_between(seed, 0, 2)], request.channels = random_between(seed, 1, 4);
-    request.layout = random_between(seed, 0, LAYOUT_COUNT - 1),
+    request.width = random_between(seed, 1, 40);
+    request.height = random_between(seed, 1, 40);
+    request.type = types[random_between(seed, 0, 2)];
+    request.channels = random_between(seed, 1, 4);
+    request.layout = random_between(seed, 0, LAYOUT_COUNT - 1);
     request.pitch = random_between(seed, 0, 1) ? PITCH_AUTO : 0;
     request.buffers.items[0] = buffers[random_between(seed, 0, COUNT_OF(buffers) - 1)];
     request.block = (Dim3){random_between(seed, 1, 16), random_between(seed, 1, 16), random_between(seed, 1, 2)};
-    request.mapping = random_between(seed, 0, MAPPING_CHANNEL),
+    request.mapping = random_between(seed, 0, MAPPING_CHANNEL);
     request.stride = random_between(seed, 0, STRIDE_COUNT - 1);
-    request.unguarded = random_between(seed, 0, 1), request.seconds = (float)random_between(seed, 0, 999) / 7;
+    request.unguarded = random_between(seed, 0, 1);
+    request.seconds = (float)random_between(seed, 0, 999) / 7;
     return request;
 }
 
@@ -108,7 +112,8 @@ static void a_new_block_shape_makes_nothing_again(void **state)
         Scene before = build(*state, request), refused;
         request->block = (Dim3){2000, 1, 1};
         assert_false(scene_build(*state, request, NULL, &refused, &error));
-        request->block = (Dim3){5, 3, 1}, request->seconds = 2;
+        request->block = (Dim3){5, 3, 1};
+        request->seconds = 2;
         Scene after = build(*state, request);
         assert_ptr_equal(after.record->launch.kernel, before.record->launch.kernel);
         assert_ptr_equal(after.record->launch.buffers[0].contents, before.record->launch.buffers[0].contents);
@@ -202,7 +207,8 @@ static void launches_cross_a_socket_whole(void **state)
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
         assert_succeeds(launch_receive(ends[0], &received, &error), &error);
         assert_same_launch(&received, &scenes[i].record->launch);
-        kernels[i] = received.kernel->id, contents[i] = received.buffers[0].contents->id;
+        kernels[i] = received.kernel->id;
+        contents[i] = received.buffers[0].contents->id;
     }
     assert_true(kernels[0] == kernels[1] && contents[0] == contents[1]);
     assert_false(launch_receive(ends[0], &received, &error));

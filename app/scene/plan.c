@@ -1,0 +1,35 @@
+#include "app/scene/plan.h"
+
+#include <string.h>
+
+#include "app/options/directives.h"
+#include "cuda/base/intern.h"
+
+Plan *plan_new(SceneCache *cache, const Request *request, const atomic_bool *cancel, Scene *scene)
+{
+    *scene = (Scene){.record = record_create(), .fit = request->fit};
+    scene->record->output = BUFFER_OUT;
+    Plan *plan = g_new0(Plan, 1);
+    plan->cache = cache;
+    plan->cancel = cancel;
+    plan->scene = scene;
+    plan->launch = &scene->record->launch;
+    plan->request = *request;
+    plan->size_overridden = request->width;
+    plan->own_launch = "";
+    plan->assumptions = g_array_new(FALSE, FALSE, sizeof(Assumption));
+    return plan;
+}
+
+void plan_free(Plan *plan)
+{
+    g_array_unref(plan->assumptions);
+    g_free(plan);
+}
+
+const char *plan_path(const Plan *plan, const char *value, const char *name)
+{
+    const char *kernel = plan->request.kernel_path, *slash = kernel ? strrchr(kernel, '/') : NULL;
+    if (!slash || *name == '/' || !directives_hold(&plan->directives, value)) return intern_text(name);
+    return intern_printf("%.*s%s", (int)(slash + 1 - kernel), kernel, name);
+}

@@ -1,0 +1,37 @@
+#include "cuda/infer/formula.h"
+
+#include <glib.h>
+
+Formula formula_of(FactorKind kind, uint32_t value)
+{
+    return (Formula){.factors = {{kind, value}}};
+}
+
+Formula formula_times(Formula formula, FactorKind kind, uint32_t value)
+{
+    g_assert(!formula.divisor.kind && !formula.factors[FORMULA_MAX_FACTORS - 1].kind);
+    size_t count = 0;
+    while (formula.factors[count].kind) count++;
+    formula.factors[count] = (Factor){kind, value};
+    return formula;
+}
+
+Formula formula_over(Formula formula, Factor divisor, bool rounds_up)
+{
+    g_assert(formula_exists(formula) && !formula.divisor.kind);
+    formula.divisor = divisor;
+    formula.rounds_up = rounds_up;
+    return formula;
+}
+
+static bool factors_equal(Factor a, Factor b)
+{
+    return a.kind == b.kind && a.value == b.value;
+}
+
+bool formulas_equal(Formula a, Formula b)
+{
+    for (size_t i = 0; i < FORMULA_MAX_FACTORS; i++)
+        if (!factors_equal(a.factors[i], b.factors[i])) return false;
+    return factors_equal(a.divisor, b.divisor) && a.rounds_up == b.rounds_up;
+}

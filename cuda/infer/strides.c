@@ -1,0 +1,116 @@
+// An observed stride is the distance between the addresses that one instruction has for two neighbouring threads, or
+// between a thread's successive accesses to one buffer.
+#include "cuda/infer/strides.h"
+
+#include "cuda/checks/detail.h"
+#include "cuda/infer/names.h"
+#include "cuda/ir/kernel_info.h"
+
+enum { WATCHED_REQUESTS = 12, WATCHED_STEPS = 1 << 17 };
+
+// `size_t pitch` is what cudaMallocPitch gives, in bytes, so that taking it for elements shows as the mistake it is.
+uint32_t row_stride_unit(const Kernel *kernel, uint32_t parameter)
+{
+    const char *name = kernel->parameters[parameter].name;
+    bool is_pitch = name_has(name, "pitch"), is_size_t = kernel->parameters[parameter].size == sizeof(uint64_t);
+    if (name_has(name, "bytes byte rowbytes") || (is_pitch && is_size_t && !name_has(name, "elements elems pixels")))
+        return 1;
+    uint32_t unit = parameter_unit(kernel, parameter);
+    return !unit && is_pitch ? 1 : unit;
+}
+
+static void add_stride(AccessStrides *strides, const Access *from, const Access *to, StrideKind kind)
+{
+    uint64_t bytes = MAX(from->address, to->address) - MIN(from->address, to->address);
+    size_t alike = 0;
+    for (size_t i = 0; i < strides->count; i++) {
+        if (strides->items[i].kind != kind) continue;
+        if (strides->items[i].bytes == bytes) return;
+        alike++;
+    }
+    if (!bytes || alike == MOST_STRIDES_OF_A_KIND) return;
+    strides->items[strides->count].bytes = bytes;
+    strides->items[strides->count++].kind = kind;
+}
+
+// The first access that `thread` makes with the same instruction as `like`, or NULL.
+static const Access *counterpart(const Details *details, const Access *like, uint64_t thread)
+{
+    const Access *low = like, *end = details->accesses.items + details->accesses.count;
+    for (const Access *high = end; low < high;) {
+        const Access *middle = low + (high - low) / 2;
+        if (middle->thread < thread)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < end && low->thread == thread; low++)
+        if (low->instruction == like->instruction && window_of(low->address) == window_of(like->address)) return low;
+    return NULL;
+}
+
+static void compare_with_neighbours(const Launch *launch, const Details *details, const Access *access,
+                                    AccessStrides *strides)
+{
+    Dim3 block = launch->block, at = launch_place(launch, access->thread).thread;
+    const struct {
+        uint64_t distance;
+        StrideKind kind;
+        bool exists;
+    } neighbours[] = {
+        {1, STRIDE_ALONG_X, at.x + 1 < block.x},
+        {block.x, STRIDE_ALONG_Y, at.y + 1 < block.y},
+        {dim3_volume(block), STRIDE_IN_LOOP_OR_GRID, true},
+        {dim3_volume(block) * launch->grid.x, STRIDE_ALONG_Y, block.y == 1 && launch->grid.y > 1},
+    };
+    for (size_t i = 0; i < COUNT_OF(neighbours); i++) {
+        const Access *other =
+            neighbours[i].exists ? counterpart(details, access, access->thread + neighbours[i].distance) : NULL;
+        if (other) add_stride(strides, access, other, neighbours[i].kind);
+    }
+}
+
+static void note_scalar(AccessStrides *strides, const Instruction *instruction)
+{
+    bool stored = instruction->role != ROLE_LOAD;
+    bool narrower = ptx_types[instruction->type].size < ptx_types[strides->scalar].size;
+    if (strides->scalar != TYPE_NONE && stored <= strides->stored && (stored < strides->stored || !narrower)) return;
+    strides->scalar = instruction->type;
+    strides->stored = stored;
+}
+
+static void study(const Launch *launch, const Details *details, AccessStrides *strides)
+{
+    const Access *latest[LIMIT_BUFFERS] = {0};
+    for (size_t i = 0; i < details->accesses.count; i++) {
+        const Access *access = &details->accesses.items[i];
+        uint32_t buffer = launch_buffer_at(launch, access->address);
+        if (buffer == NO_BUFFER) continue;
+        note_scalar(&strides[buffer], &launch->kernel->instructions[access->instruction]);
+        if (latest[buffer] && latest[buffer]->thread == access->thread)
+            add_stride(&strides[buffer], latest[buffer], access, STRIDE_IN_LOOP_OR_GRID);
+        else
+            compare_with_neighbours(launch, details, access, &strides[buffer]);
+        latest[buffer] = access;
+    }
+}
+
+bool access_strides_observe(const Record *record, const atomic_bool *cancel, AccessStrides *strides, Error *error)
+{
+    Launch glimpse = record->launch;    // borrows its references
+    glimpse.step_limit = WATCHED_STEPS; // or a block that loops over everything would be run whole
+    const Launch *launch = &glimpse;
+    uint32_t blocks[3] = {0, 1, launch->grid.x};
+    size_t count = launch->grid.x > 1 && launch->grid.y > 1 ? 3 : MIN(dim3_volume(launch->grid), 2);
+    for (int writes_only = 0; writes_only < 2; writes_only++) { // stores may come only after a long run of loads
+        AccessQuery query = {blocks, count, .writes_only = writes_only, .requests_per_warp = WATCHED_REQUESTS,
+                             .cancel = cancel};
+        Details details;
+        if (!details_collect(launch, &record->trace, &query, &details, error)) return false;
+        study(launch, &details, strides);
+        details_release(&details);
+    }
+    bool trusted = !record_is_faulty(record);
+    for (uint32_t i = 0; i < launch->buffer_count; i++) strides[i].trusted = trusted;
+    return true;
+}

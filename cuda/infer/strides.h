@@ -1,0 +1,28 @@
+// How far a kernel steps through memory: from its code before it has run, and from its accesses afterwards.
+#pragma once
+
+#include "cuda/analyse/recording.h"
+
+// For an integer parameter that is named like a row stride, the bytes in each of its units: 1 for a pitch in bytes, 4
+// for one in floats. 0 where it turns out to be no row stride.
+uint32_t row_stride_unit(const Kernel *kernel, uint32_t parameter);
+
+typedef enum { STRIDE_ALONG_X, STRIDE_ALONG_Y, STRIDE_IN_LOOP_OR_GRID, STRIDE_KIND_COUNT } StrideKind;
+
+enum { MOST_STRIDES_OF_A_KIND = 8 };
+
+// How the first few blocks move through one buffer. A plain value; a zeroed one says nothing.
+typedef struct {
+    struct {
+        uint64_t bytes;
+        StrideKind kind;
+    } items[STRIDE_KIND_COUNT * MOST_STRIDES_OF_A_KIND];
+    size_t count;
+    PtxType scalar; // the narrowest that was stored, or else loaded
+    bool stored;
+    bool trusted; // the launch has no fault, so its strides are probably right
+} AccessStrides;
+
+// Runs a few blocks of a traced record again, and adds to `strides`, which has one for each buffer. `cancel` may be
+// NULL.
+bool access_strides_observe(const Record *record, const atomic_bool *cancel, AccessStrides *strides, Error *error);
