@@ -1,12 +1,13 @@
+// A file is first compiled whole, for the oldest GPU that takes it. If that fails, the host code that the compiler
+// blames is stripped and the rest is compiled again, until it compiles or only device code is blamed.
 #include "cuda/compile/compile.h"
 
 #include <stdlib.h>
 
 #include "cuda/base/span.h"
-#include "cuda/base/text.h"
+#include "cuda/compile/make_rule.h"
 #include "cuda/compile/paths.h"
 #include "cuda/compile/strip_host_code.h"
-#include "cuda/compile/workspace.h"
 
 // The oldest GPU comes first, since PTX runs on any that is newer than its own.
 static const char *const architectures[] = {"-arch=compute_75", "-arch=compute_80", "-arch=compute_90"};
@@ -20,113 +21,80 @@ static bool may_need_newer_gpu(const char *messages)
     return false;
 }
 
-bool compile_for_oldest_gpu(Workspace *workspace, const char *source, const char *const *words, Error *error)
+static bool compile_for(const char *architecture, Workspace *workspace, const char *source, const char *const *words,
+                        Error *error)
 {
-    const char *all[64] = {architectures[0], "-lineinfo", "-w", "--expt-relaxed-constexpr", "--extended-lambda"};
-    size_t count = 0;
-    while (all[count]) count++;
-    for (; *words; words++) {
-        if (count + 1 == COUNT_OF(all)) return FAIL(error, "too many options for nvcc");
-        all[count++] = *words;
-    }
-    if (workspace_nvcc(workspace, source, all, error)) return true;
-    g_auto(Error) newer = {0};
-    error_copy(&newer, error);
-    for (size_t i = 1; i < COUNT_OF(architectures) && may_need_newer_gpu(newer.text); i++) {
-        all[0] = architectures[i];
-        if (workspace_nvcc(workspace, source, all, &newer)) return true;
-    }
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, architecture, "-lineinfo", "-w", "--expt-relaxed-constexpr", "--extended-lambda",
+                            NULL);
+    g_strv_builder_addv(builder, (const char **)words);
+    g_auto(GStrv) all = g_strv_builder_end(builder);
+    return workspace_nvcc(workspace, source, (const char *const *)all, error);
+}
+
+// For after a failure on the oldest. What newer ones object to is of no interest.
+static bool compile_for_newer_gpu(Workspace *workspace, const char *source, const char *const *words)
+{
+    g_auto(Error) ignored = {0};
+    for (size_t i = 1; i < COUNT_OF(architectures) && may_need_newer_gpu(workspace_log(workspace)); i++)
+        if (compile_for(architectures[i], workspace, source, words, &ignored)) return true;
     return false;
 }
 
-static bool compile_text(Workspace *workspace, const char *path, const Blob *text, bool reduced, Error *error)
+bool compile_for_oldest_gpu(Workspace *workspace, const char *source, const char *const *words, Error *error)
 {
-    // A header that was left out may have been what brought in the standard ones.
-    const char *standard_headers = reduced ? "--pre-include=stdint.h,stdio.h,float.h" : NULL;
-    const char *words[] = {"-ptx", "-Xcompiler", "-MMD,-MF,headers", "-o", "module.ptx", standard_headers, NULL};
-    const char *source = workspace_add_source(workspace, path, text, "cu", error);
-    return source && compile_for_oldest_gpu(workspace, source, words, error);
+    return compile_for(architectures[0], workspace, source, words, error) ||
+           compile_for_newer_gpu(workspace, source, words);
 }
 
-// Each try leaves out what the last one's messages blame. `error` holds the whole file's, and keeps them.
-static bool compile_device_code(Workspace *workspace, const char *path, Blob *source, Error *error)
+// On failure, `log` gets what the compiler said for the oldest GPU, which is nothing if it did not run to its end.
+static bool compile_text(Workspace *workspace, const char *path, const Blob *text, bool stripped, GString *log,
+                         Error *error)
+{
+    // A header that was left out may have been what brought in the standard ones.
+    const char *standard_headers = stripped ? "--pre-include=stdint.h,stdio.h,float.h" : NULL;
+    const char *words[] = {"-ptx", "-Xcompiler", "-MMD,-MF,headers", "-o", "module.ptx", standard_headers, NULL};
+    g_string_truncate(log, 0);
+    const char *source = workspace_add_source(workspace, path, text, "cu", error);
+    if (!source) return false;
+    if (compile_for(architectures[0], workspace, source, words, error)) return true;
+    g_string_assign(log, workspace_log(workspace));
+    return compile_for_newer_gpu(workspace, source, words);
+}
+
+// For after the whole file has failed with `whole_log`. Its error stays, and may gain advice.
+static bool compile_device_code(Workspace *workspace, const char *path, Blob *source, const char *whole_log,
+                                Error *error)
 {
     enum { MOST_TRIES = 24 };
+    g_autoptr(GString) log = g_string_new(whole_log);
     g_auto(Error) latest = {0};
-    error_copy(&latest, error);
     Blob *text = blob_retain(source);
     bool compiled = false;
     for (int tries = 0; text && !compiled && tries < MOST_TRIES; tries++) {
-        Blob *reduced = strip_failing_host_code(text, path, latest.text);
+        Blob *stripped = strip_failing_host_code(text, path, log->str);
         blob_release(text);
-        text = reduced;
-        compiled = text && compile_text(workspace, path, text, true, &latest);
+        text = stripped;
+        compiled = text && compile_text(workspace, path, text, true, log, &latest);
     }
     blob_release(text);
-    if (compiled || !reports_missing_header(error->text)) return compiled;
+    if (compiled || !log_reports_missing_header(whole_log)) return compiled;
     error_append(error, "\nName the folder that holds this header with -I.");
-    if (!reports_missing_header(latest.text))
+    if (!log_reports_missing_header(log->str))
         error_append(error, " Without it, the file does not compile either:\n%s", latest.text);
     return false;
 }
 
-// Undoes, in place, the quoting of one name in a make rule, and moves past it.
-static char *take_name(char **cursor)
-{
-    char *at = *cursor;
-    while (*at == ' ' || *at == '\n' || starts_with(at, "\\\n")) at++;
-    char *name = at, *out = at;
-    for (; *at && *at != ' ' && *at != '\n'; at++) {
-        size_t backslashes = strspn(at, "\\"); // those before a blank are doubled
-        bool doubled = backslashes > 1 && (at[backslashes] == ' ' || at[backslashes] == '\t');
-        at += doubled || starts_with(at, "\\ ") || starts_with(at, "\\#") || starts_with(at, "\\\t") ||
-              starts_with(at, "$$");
-        *out++ = *at;
-    }
-    *cursor = at + (*at != '\0');
-    *out = '\0';
-    return name;
-}
-
-static bool list_headers(const Workspace *workspace, PathList *headers, GPtrArray *paths)
+static void list_own_headers(const Workspace *workspace, GPtrArray *paths)
 {
     g_auto(Error) none_written = {0};
     Blob *rule = workspace_read(workspace, "headers", &none_written);
-    if (!rule) return true;
-    bool ok = true;
-    for (char *cursor = (char *)rule->data, *name; ok && *(name = take_name(&cursor));) {
-        if (*name != '/' || is_library_path(name) || starts_with(name, workspace_folder(workspace))) continue;
-        if (paths) g_ptr_array_add(paths, g_strdup(name));
-        if (!headers) continue;
-        char *copy = strdup(name);
-        ok = copy && LIST_PUSH(*headers, copy);
-        if (!ok) free(copy);
-    }
+    if (!rule) return;
+    g_auto(GStrv) names = make_rule_names((const char *)rule->data);
+    for (char **name = names; *name; name++)
+        if (g_path_is_absolute(*name) && !is_library_path(*name) && !starts_with(*name, workspace_folder(workspace)))
+            g_ptr_array_add(paths, g_strdup(*name));
     blob_release(rule);
-    return ok;
-}
-
-void path_list_free(PathList *list)
-{
-    for (size_t i = 0; i < list->count; i++) free(list->items[i]);
-    free((void *)list->items);
-    *list = (PathList){0};
-}
-
-Blob *compile_to_ptx(const char *path, Blob *source, const CompileOptions *options, Error *host_failure, Error *error)
-{
-    options = options ? options : &(CompileOptions){0};
-    Workspace *workspace = workspace_create(options, error);
-    if (!workspace) return NULL;
-    bool compiled = compile_text(workspace, path, source, false, error);
-    if (!compiled && (compiled = compile_device_code(workspace, path, source, error))) error_copy(host_failure, error);
-    Blob *ptx = compiled ? workspace_read(workspace, "module.ptx", error) : NULL;
-    if (!list_headers(workspace, options->headers, options->header_paths)) {
-        (void)FAIL_NO_MEMORY(error);
-        g_clear_pointer(&ptx, blob_release);
-    }
-    workspace_destroy(workspace);
-    return ptx;
 }
 
 static char *first_error_line(const char *messages)
@@ -139,10 +107,27 @@ static char *first_error_line(const char *messages)
 
 bool compile_source(const char *path, Blob *source, const CompileOptions *options, Compilation *result, Error *error)
 {
-    g_auto(Error) host = {0};
-    *result = (Compilation){.ptx = compile_to_ptx(path, source, options, &host, error)};
-    result->host_messages = g_strdup(host.text);
-    if (host.text) result->first_host_error = first_error_line(host.text);
+    *result = (Compilation){0};
+    options = options ? options : &(CompileOptions){0};
+    Workspace *workspace = workspace_create(options, error);
+    if (!workspace) return false;
+    g_autoptr(GString) log = g_string_new(NULL);
+    bool compiled = compile_text(workspace, path, source, false, log, error);
+    if (!compiled && compile_device_code(workspace, path, source, log->str, error)) {
+        compiled = true;
+        result->host_messages = g_strdup(log->str);
+        result->first_host_error = first_error_line(log->str);
+    }
+    if (compiled) result->ptx = workspace_read(workspace, "module.ptx", error);
+    if (options->header_paths) list_own_headers(workspace, options->header_paths);
+    // MOVED from here
+    if (options->headers) {
+        g_autoptr(GPtrArray) paths = g_ptr_array_new();
+        list_own_headers(workspace, paths);
+        for (guint i = 0; i < paths->len; i++) (void)LIST_PUSH(*options->headers, paths->pdata[i]);
+    }
+    // to here
+    workspace_destroy(workspace);
     return result->ptx;
 }
 
@@ -152,4 +137,19 @@ void compilation_clear(Compilation *compilation)
     g_free(compilation->host_messages);
     g_free(compilation->first_host_error);
     *compilation = (Compilation){0};
+}
+
+void path_list_free(PathList *list)
+{
+    for (size_t i = 0; i < list->count; i++) free(list->items[i]);
+    free((void *)list->items);
+    *list = (PathList){0};
+}
+
+Blob *compile_to_ptx(const char *path, Blob *source, const CompileOptions *options, Error *host_failure, Error *error)
+{
+    g_auto(Compilation) compilation = {0};
+    compile_source(path, source, options, &compilation, error);
+    if (compilation.host_messages) error_set(host_failure, "%s", compilation.host_messages);
+    return blob_retain(compilation.ptx);
 }

@@ -1,7 +1,7 @@
 #include "cuda/compile/paths.h"
 
 #include <fnmatch.h>
-#include <stdio.h>
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,10 +10,10 @@
 char *absolute_path(const char *path)
 {
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    char *folder = slash ? strndup(path, (size_t)(name - path)) : strdup(".");
-    char *resolved = folder ? realpath(folder, NULL) : NULL, *full = NULL;
-    if (resolved && asprintf(&full, "%s/%s", resolved[1] ? resolved : "", name) < 0) full = NULL;
-    free(folder);
+    char *folder = slash ? g_strndup(path, (size_t)(name - path)) : g_strdup(".");
+    char *resolved = realpath(folder, NULL);
+    char *full = resolved ? g_strconcat(resolved[1] ? resolved : "", "/", name, NULL) : NULL;
+    g_free(folder);
     free(resolved);
     return full;
 }
@@ -26,8 +26,9 @@ static bool stands_for(char reported, char real)
 
 bool starts_with_path(const char *reported, const char *path)
 {
-    while (*path && stands_for(*reported, *path)) reported++, path++;
-    return !*path;
+    size_t length = 0;
+    while (path[length] && stands_for(reported[length], path[length])) length++;
+    return !path[length];
 }
 
 size_t shared_path_ending(const char *reported, const char *path)

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-// With its folder resolved but not the file's own name, as includes are found beside a link. Free it. NULL, with
+// With its folder resolved but not the file's own name, as includes are found beside a link. To g_free(). NULL, with
 // errno set, where the folder is missing.
 char *absolute_path(const char *path);
 

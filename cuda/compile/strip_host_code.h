@@ -7,4 +7,5 @@
 // that is plainly the host's. Every line keeps its number. NULL where the messages blame no host code.
 Blob *strip_failing_host_code(const Blob *text, const char *path, const char *messages);
 
-bool reports_missing_header(const char *messages);
+// Whether the compiler's `messages` say that an include was not found.
+bool log_reports_missing_header(const char *messages);

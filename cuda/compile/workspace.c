@@ -1,107 +1,84 @@
+// Each source is copied into the folder under a plain name, with a #line that gives it its real path back. The user's
+// folders and definitions go into a response file for the host compiler. In the compiler's messages, the copies' names
+// and the full paths are replaced by the paths that the user typed.
 #include "cuda/compile/workspace.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include "cuda/base/arena.h"
 #include "cuda/base/limits.h"
 #include "cuda/base/span.h"
 #include "cuda/base/text.h"
+#include "cuda/compile/nvcc.h"
 #include "cuda/compile/paths.h"
-#include "cuda/compile/process.h"
+#include "cuda/compile/scratch.h"
 
 typedef struct {
-    const char *name, *path, *full_path; // of the copy; as the user typed it; as the compiler knows it
-} Source;
+    char *name, *path, *full_path; // of the copy; as the user typed it; as the compiler knows it
+} CopiedSource;
 
 struct Workspace {
-    Arena *arena;
     Scratch scratch;
     const atomic_bool *cancel;
-    char nvcc[PATH_MAX];
+    char *nvcc;
+    GString *host_options; // the lines of the response file
+    GArray *sources;       // of CopiedSource
     GString *log;
-    LIST(const char *) options; // for the host compiler
-    LIST(Source) sources;
 };
 
-static bool try_nvcc(Workspace *workspace, Span folder, const char *rest)
+static void clear_source(void *element)
 {
-    char path[PATH_MAX];
-    struct stat status;
-    snprintf(path, sizeof path, "%.*s%s", (int)folder.length, folder.start, rest);
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || access(path, X_OK) != 0) return false;
-    char *full = absolute_path(path);
-    snprintf(workspace->nvcc, sizeof workspace->nvcc, "%s", full ? full : path);
-    free(full);
-    return true;
+    CopiedSource *source = element;
+    g_free(source->name);
+    g_free(source->path);
+    g_free(source->full_path);
 }
 
-static bool find_nvcc(Workspace *workspace, Error *error)
+// In a response file, the host compiler takes a character after a backslash as it is.
+static void append_option(GString *file, const char *flag, Span value)
 {
-    const char *chosen = getenv("GRIDLENS_NVCC"), *search = getenv("PATH");
-    if (chosen && *chosen)
-        return try_nvcc(workspace, span_of(chosen), "") ||
-               FAIL(error,
-                    "cannot find nvcc: GRIDLENS_NVCC is %s, which is not a program. Set it to the nvcc of an installed "
-                    "CUDA toolkit, or unset it",
-                    chosen);
-    // Relative folders are left out: a folder that holds someone's kernel must not also supply the compiler.
-    for (const char *end = search; end && *end; search = end + 1) {
-        end = strchrnul(search, ':');
-        if (*search == '/' && try_nvcc(workspace, span_between(search, end), "/nvcc")) return true;
-    }
-    const char *toolkits[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), "/usr/local/cuda", "/opt/cuda"};
-    for (size_t i = 0; i < COUNT_OF(toolkits); i++)
-        if (toolkits[i] && try_nvcc(workspace, span_of(toolkits[i]), "/bin/nvcc")) return true;
-    return try_nvcc(workspace, span_of(BUILD_NVCC), "") ||
-           FAIL(error,
-                "cannot find nvcc, which a .cu file needs. Install the CUDA toolkit (`apt install "
-                "nvidia-cuda-toolkit`, or `conda install -c conda-forge cuda-nvcc`), or set GRIDLENS_NVCC to its "
-                "path. Built-in kernels, lessons and .ptx files work without it");
-}
-
-static bool add_option(Workspace *workspace, const char *flag, const char *value, Error *error)
-{
-    const char *option = arena_format(&workspace->arena, "%s%s", flag, value);
-    return (option && LIST_PUSH(workspace->options, option)) || FAIL_NO_MEMORY(error);
+    g_string_append(file, flag);
+    for (size_t i = 0; i < value.length; i++) g_string_append_c(g_string_append_c(file, '\\'), value.start[i]);
+    g_string_append_c(file, '\n');
 }
 
 // A folder that does not exist is passed over, as compilers do.
-static bool add_folder(Workspace *workspace, const char *flag, const char *folder, Error *error)
+static void add_folder(Workspace *workspace, const char *flag, const char *folder)
 {
-    char full[PATH_MAX];
-    return !realpath(folder, full) || add_option(workspace, flag, full, error);
+    char *full = realpath(folder, NULL);
+    if (full) append_option(workspace->host_options, flag, span_of(full));
+    free(full);
 }
 
 static bool add_definition(Workspace *workspace, const char *definition, Error *error)
 {
-    size_t length = strspn(definition, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
-    if (!length || (*definition >= '0' && *definition <= '9') || !strchr("=(", definition[length]) ||
-        strpbrk(definition, "\r\n"))
+    size_t length = strspn(definition, IDENTIFIER_LETTERS);
+    if (!length || is_digit(*definition) || !strchr("=(", definition[length]) || strpbrk(definition, "\r\n"))
         return FAIL(error, "-D needs NAME or NAME=VALUE on one line, not \"%s\"", definition);
-    return add_option(workspace, "-D", definition, error);
+    append_option(workspace->host_options, "-D", span_of(definition));
+    return true;
+}
+
+static bool set_up(Workspace *workspace, const CompileOptions *options, Error *error)
+{
+    workspace->nvcc = nvcc_find(error);
+    if (!workspace->nvcc) return false;
+    for (size_t i = 0; i < options->include_count; i++) add_folder(workspace, "-I", options->include_folders[i]);
+    for (size_t i = 0; i < options->definition_count; i++)
+        if (!add_definition(workspace, options->definitions[i], error)) return false;
+    return scratch_create(&workspace->scratch, error);
 }
 
 Workspace *workspace_create(const CompileOptions *options, Error *error)
 {
-    Workspace *workspace = calloc(1, sizeof *workspace);
-    if (!workspace) {
-        (void)FAIL_NO_MEMORY(error);
-        return NULL;
-    }
-    workspace->cancel = options->cancel;
-    workspace->log = g_string_new(NULL);
-    bool ok = find_nvcc(workspace, error);
-    for (size_t i = 0; ok && i < options->include_count; i++)
-        ok = add_folder(workspace, "-I", options->include_folders[i], error);
-    for (size_t i = 0; ok && i < options->definition_count; i++)
-        ok = add_definition(workspace, options->definitions[i], error);
-    if (ok && scratch_create(&workspace->scratch, error)) return workspace;
+    Workspace *workspace = g_new(Workspace, 1);
+    *workspace = (Workspace){.cancel = options->cancel,
+                             .host_options = g_string_new(NULL),
+                             .sources = g_array_new(FALSE, FALSE, sizeof(CopiedSource)),
+                             .log = g_string_new(NULL)};
+    g_array_set_clear_func(workspace->sources, clear_source);
+    if (set_up(workspace, options, error)) return workspace;
     workspace_destroy(workspace);
     return NULL;
 }
@@ -110,11 +87,11 @@ void workspace_destroy(Workspace *workspace)
 {
     if (!workspace) return;
     scratch_remove(&workspace->scratch);
-    free((void *)workspace->options.items);
-    free(workspace->sources.items);
-    arena_free(workspace->arena);
+    g_free(workspace->nvcc);
+    g_string_free(workspace->host_options, TRUE);
+    g_array_unref(workspace->sources);
     g_string_free(workspace->log, TRUE);
-    free(workspace);
+    g_free(workspace);
 }
 
 const char *workspace_folder(const Workspace *workspace)
@@ -124,24 +101,20 @@ const char *workspace_folder(const Workspace *workspace)
 
 bool workspace_add_library_folder(Workspace *workspace, const char *folder, Error *error)
 {
-    return add_folder(workspace, "-L", folder, error);
+    (void)error;
+    workspace_search_libraries_in(workspace, folder);
+    return true;
 }
 
-// Makes the folders in its name too.
-static FILE *create_file(const Workspace *workspace, const char *name)
+void workspace_search_libraries_in(Workspace *workspace, const char *folder)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", workspace->scratch.folder, name);
-    for (char *slash = path + strlen(workspace->scratch.folder); (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(path, 0700);
-    }
-    return fopen(path, "we");
+    add_folder(workspace, "-L", folder);
 }
 
-static bool finish_file(const Workspace *workspace, FILE *file, Error *error)
+static bool write_parts(const Workspace *workspace, const char *name, const char *heading, Span rest, Error *error)
 {
-    bool written = file && !ferror(file);
+    FILE *file = scratch_create_file(&workspace->scratch, name);
+    bool written = file && fputs(heading, file) != EOF && fwrite(rest.start, 1, rest.length, file) == rest.length;
     if (file && fclose(file) != 0) written = false;
     return written || FAIL(error, "cannot write in %s: %s. Set TMPDIR to a folder with room in it",
                            workspace->scratch.folder, strerror(errno));
@@ -149,84 +122,69 @@ static bool finish_file(const Workspace *workspace, FILE *file, Error *error)
 
 bool workspace_write(Workspace *workspace, const char *name, const void *bytes, size_t size, Error *error)
 {
-    FILE *file = create_file(workspace, name);
-    if (file) fwrite(bytes, 1, size, file);
-    return finish_file(workspace, file, error);
+    return write_parts(workspace, name, "", (Span){bytes, size}, error);
 }
 
 Blob *workspace_read(const Workspace *workspace, const char *name, Error *error)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", workspace->scratch.folder, name);
+    g_autofree char *path = g_build_filename(workspace->scratch.folder, name, NULL);
     return blob_read_file(path, LIMIT_SOURCE_BYTES, error);
 }
 
-static bool write_source(const Workspace *workspace, const Source *source, const Blob *text, Error *error)
+static bool write_source(const Workspace *workspace, const CopiedSource *source, const Blob *text, Error *error)
 {
-    FILE *file = create_file(workspace, source->name);
-    if (file) {
-        fputs("#line 1 \"", file);
-        for (const char *at = source->full_path; *at; at++)
-            fprintf(file, (uint8_t)*at < ' ' || strchr("\"\\?", *at) ? "\\%03o" : "%c", (uint8_t)*at);
-        fputs("\"\n", file);
-        const char *start = past_byte_order_mark((const char *)text->data);
-        fwrite(start, 1, (size_t)((const char *)text->data + text->size - start), file);
-    }
-    return finish_file(workspace, file, error);
+    g_autoptr(GString) heading = g_string_new("#line 1 \"");
+    for (const char *at = source->full_path; *at; at++)
+        g_string_append_printf(heading, (uint8_t)*at < ' ' || strchr("\"\\?", *at) ? "\\%03o" : "%c", (uint8_t)*at);
+    g_string_append(heading, "\"\n");
+    const char *start = (const char *)text->data;
+    return write_parts(workspace, source->name, heading->str,
+                       span_between(past_byte_order_mark(start), start + text->size), error);
 }
 
-static bool name_source(Workspace *workspace, const char *path, const char *extension, Source *source, Error *error)
+// The copy lies as deep as the original, so that `#include "../x.h"` finds nothing outside the workspace first.
+static char *name_of_copy(const char *full_path, unsigned number, const char *extension)
 {
-    char *full = absolute_path(path), folders[PATH_MAX / 2] = "";
-    if (!full) return FAIL(error, "cannot find the folder of %s: %s", path, strerror(errno));
-    // The copy lies as deep as the original, so that `#include "../x.h"` finds nothing outside the workspace first.
-    for (const char *slash = full; slash; slash = strchr(slash + 1, '/')) text_append(folders, sizeof folders, "_/");
-    *source =
-        (Source){arena_format(&workspace->arena, "%sgridlens-%zu.%s", folders, workspace->sources.count, extension),
-                 arena_format(&workspace->arena, "%s", path), arena_format(&workspace->arena, "%s", full)};
-    free(full);
-    return (source->name && source->path && source->full_path && LIST_PUSH(workspace->sources, *source)) ||
-           FAIL_NO_MEMORY(error);
+    GString *name = g_string_new(NULL);
+    for (const char *slash = full_path; slash; slash = strchr(slash + 1, '/')) g_string_append(name, "_/");
+    g_string_append_printf(name, "gridlens-%u.%s", number, extension);
+    return g_string_free(name, FALSE);
 }
 
 const char *workspace_add_source(Workspace *workspace, const char *path, const Blob *text, const char *extension,
                                  Error *error)
 {
-    Source source;
     if (starts_with((const char *)text->data, "\xff\xfe") || starts_with((const char *)text->data, "\xfe\xff")) {
         error_set(error, "%s is in UTF-16, which nvcc cannot read: save it as UTF-8", path);
         return NULL;
     }
-    return name_source(workspace, path, extension, &source, error) && write_source(workspace, &source, text, error)
-               ? source.name
-               : NULL;
-}
-
-static void write_option(FILE *file, Span option)
-{
-    for (size_t i = 0; i < option.length; i++) fprintf(file, "\\%c", option.start[i]);
-    fputc('\n', file);
-}
-
-// A response file, in which the host compiler takes a character after a backslash as it is.
-static bool write_options(const Workspace *workspace, const char *source, Error *error)
-{
-    FILE *file = create_file(workspace, "options");
-    for (size_t i = 0; file && i < workspace->sources.count; i++) {
-        const char *path = workspace->sources.items[i].full_path;
-        if (workspace->sources.items[i].name != source) continue;
-        fputs("-iquote", file);
-        write_option(file, span_between(path, strrchr(path, '/') + 1));
+    char *full_path = absolute_path(path);
+    if (!full_path) {
+        error_set(error, "cannot find the folder of %s: %s", path, strerror(errno));
+        return NULL;
     }
-    for (size_t i = 0; file && i < workspace->options.count; i++)
-        write_option(file, span_of(workspace->options.items[i]));
-    return finish_file(workspace, file, error);
+    CopiedSource source = {name_of_copy(full_path, workspace->sources->len, extension), g_strdup(path), full_path};
+    g_array_append_val(workspace->sources, source);
+    return write_source(workspace, &source, text, error) ? source.name : NULL;
 }
 
+// Includes in quotes are looked for beside the original of `name`, which may be NULL.
+static bool write_options(const Workspace *workspace, const char *name, Error *error)
+{
+    g_autoptr(GString) own_folder = g_string_new(NULL);
+    for (guint i = 0; i < workspace->sources->len; i++) {
+        const CopiedSource *source = &g_array_index(workspace->sources, CopiedSource, i);
+        if (source->name != name) continue;
+        append_option(own_folder, "-iquote", span_between(source->full_path, strrchr(source->full_path, '/') + 1));
+    }
+    return write_parts(workspace, "options", own_folder->str, span_of(workspace->host_options->str), error);
+}
+
+// The length of a source's name or full path at `at`, or 0. Gives the path that the user knows it by.
 static size_t own_path_at(const Workspace *workspace, const char *at, const char **path)
 {
-    for (size_t i = 0; i < workspace->sources.count; i++) {
-        const Source *source = &workspace->sources.items[i];
+    for (guint i = 0; i < workspace->sources->len; i++) {
+        const CopiedSource *source = &g_array_index(workspace->sources, CopiedSource, i);
         *path = source->path;
         if (starts_with(at, source->name)) return strlen(source->name);
         if (starts_with_path(at, source->full_path)) return strlen(source->full_path);
@@ -234,25 +192,27 @@ static size_t own_path_at(const Workspace *workspace, const char *at, const char
     return 0;
 }
 
-static void report_log(const Workspace *workspace, int status, Error *error)
+static bool read_log(Workspace *workspace, Error *error)
 {
-    Blob *log = workspace_read(workspace, "log", error);
-    if (!log) return;
-    GString *text = workspace->log;
-    for (const char *at = (const char *)log->data, *path; *at && text->len < LIMIT_COMPILER_MESSAGE_BYTES;) {
+    Blob *file = workspace_read(workspace, "log", error);
+    if (!file) return false;
+    GString *log = workspace->log;
+    for (const char *at = (const char *)file->data, *path; *at && log->len < LIMIT_COMPILER_MESSAGE_BYTES;) {
         size_t replaced = own_path_at(workspace, at, &path);
-        g_string_append_len(text, replaced ? path : at, replaced ? -1 : 1);
+        g_string_append_len(log, replaced ? path : at, replaced ? -1 : 1);
         at += MAX(replaced, 1);
     }
-    size_t length = text->len;
-    while (length && text->str[length - 1] == '\n') length--;
-    error_set(error, "%s", g_string_truncate(text, length)->str);
-    if (!length && WIFSIGNALED(status))
-        error_set(error, "%s was stopped (%s)", workspace->nvcc, strsignal(WTERMSIG(status)));
-    else if (!length)
-        error_set(error, "%s failed with status %d and no message. Is %s full?", workspace->nvcc, WEXITSTATUS(status),
-                  workspace->scratch.folder);
-    blob_release(log);
+    while (log->len && log->str[log->len - 1] == '\n') g_string_truncate(log, log->len - 1);
+    blob_release(file);
+    return true;
+}
+
+static bool explain_failure(const Workspace *workspace, int status, Error *error)
+{
+    if (workspace->log->len) return FAIL(error, "%s", workspace->log->str);
+    if (WIFSIGNALED(status)) return FAIL(error, "%s was stopped (%s)", workspace->nvcc, strsignal(WTERMSIG(status)));
+    return FAIL(error, "%s failed with status %d and no message. Is %s full?", workspace->nvcc, WEXITSTATUS(status),
+                workspace->scratch.folder);
 }
 
 const char *workspace_log(const Workspace *workspace)
@@ -263,21 +223,18 @@ const char *workspace_log(const Workspace *workspace)
 bool workspace_nvcc(Workspace *workspace, const char *source, const char *const *words, Error *error)
 {
     g_string_truncate(workspace->log, 0);
-    size_t count = 0;
-    for (; words[count]; count++)
-        if (!is_safe_in_shell(words[count]))
-            return FAIL(error, "\"%s\" cannot be given to nvcc: use only letters, digits and _-+./,:=@", words[count]);
-    const char *fixed[] = {workspace->nvcc, "-Xcompiler", "@options"};
-    const char **command =
-        (const char **)arena_allocate(&workspace->arena, sizeof fixed + (count + 2) * sizeof *command);
-    if (!command) return FAIL_NO_MEMORY(error);
-    memcpy(mempcpy((void *)command, (const void *)fixed, sizeof fixed), (const void *)words, count * sizeof *words);
-    command[COUNT_OF(fixed) + count] = source;
+    for (size_t i = 0; words[i]; i++)
+        if (!scratch_word_is_safe(words[i]))
+            return FAIL(error, "\"%s\" cannot be given to nvcc: use only letters, digits and _-+./,:=@", words[i]);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, workspace->nvcc, "-Xcompiler", "@options", NULL);
+    g_strv_builder_addv(builder, (const char **)words);
+    if (source) g_strv_builder_add(builder, source);
+    g_auto(GStrv) command = g_strv_builder_end(builder);
 
     int status;
     if (!write_options(workspace, source, error) ||
-        !scratch_run(&workspace->scratch, command, "log", workspace->cancel, &status, error))
+        !scratch_run(&workspace->scratch, (const char *const *)command, "log", workspace->cancel, &status, error))
         return false;
-    if (status) report_log(workspace, status, error);
-    return status == 0;
+    return status == 0 || (read_log(workspace, error) && explain_failure(workspace, status, error));
 }

@@ -57,7 +57,9 @@ static int enter_folder(void **state)
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
-    (void)status, (void)kind, (void)place;
+    (void)status;
+    (void)kind;
+    (void)place;
     return remove(path);
 }
 
@@ -97,8 +99,8 @@ static void any_name_works_and_none_is_run(void **state)
     write_file(HOSTILE " includes/far.h", "#define FAR 300\n");
     const char *definitions[] = {"TEXT=\"$(touch $MARK)`touch $MARK`, '\\\"\"", "SUM(a,b)=((a) + (b))",
                                  "UNUSED=$(touch $MARK)"};
-    PathList headers = {0};
-    CompileOptions options = {&includes, definitions, 1, COUNT_OF(definitions), .headers = &headers};
+    g_autoptr(GPtrArray) headers = g_ptr_array_new_with_free_func(g_free);
+    CompileOptions options = {&includes, definitions, 1, COUNT_OF(definitions), .header_paths = headers};
     g_auto(Error) error = {0};
     Kernel *kernel =
         only_kernel(compiled(path,
@@ -113,9 +115,8 @@ static void any_name_works_and_none_is_run(void **state)
     const Instruction *store = &kernel->instructions[kernel->instruction_count - 2];
     assert_int_equal(store->source.line, 2);
     assert_int_equal(access(kernel->files[store->source.file], R_OK), 0);
-    assert_int_equal(headers.count, 3);
-    for (size_t i = 0; i < headers.count; i++) assert_int_equal(access(headers.items[i], R_OK), 0);
-    path_list_free(&headers);
+    assert_int_equal(headers->len, 3);
+    for (size_t i = 0; i < headers->len; i++) assert_int_equal(access(headers->pdata[i], R_OK), 0);
     kernel_release(kernel);
 }
 
@@ -140,14 +141,13 @@ static void errors_name_the_users_file(void **state)
 {
     (void)state;
     g_auto(Error) error = {0};
-    PathList headers = {0};
+    g_autoptr(GPtrArray) headers = g_ptr_array_new_with_free_func(g_free);
     write_file("own.h", "\n");
     assert_null(compiled("my é\xe9.cu", "#include \"own.h\"\n__global__ void k() { oops; }",
-                         &(CompileOptions){.headers = &headers}, &error));
+                         &(CompileOptions){.header_paths = headers}, &error));
     assert_ptr_equal(strstr(error.text, "my é\xe9.cu(2): error"), error.text);
     assert_null(strstr(error.text, "gridlens"));
-    assert_int_equal(headers.count, 1);
-    path_list_free(&headers);
+    assert_int_equal(headers->len, 1);
 
     assert_null(compiled("a.cu", "#include \"gone.h\"\n__global__ void k(int *p) { *p = GONE; }", NULL, &error));
     assert_contains(error.text, "gone.h");

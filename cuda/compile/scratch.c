@@ -1,21 +1,23 @@
-#include "cuda/compile/process.h"
+// Children are started with posix_spawn() itself. They need a process group and a working folder, and for either
+// g_spawn() falls back on fork(), which is slow in a process that holds large buffers.
+#include "cuda/compile/scratch.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cuda/base/span.h"
+#include "cuda/base/text.h"
 
-bool is_safe_in_shell(const char *word)
+bool scratch_word_is_safe(const char *word)
 {
-    return *word && !word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:=@")];
+    return *word && !word[strspn(word, IDENTIFIER_LETTERS "-+./,:=@")];
 }
 
 // Gives an errno value. Group 0 starts a new group. Destroys the actions.
@@ -60,11 +62,10 @@ bool scratch_create(Scratch *scratch, Error *error)
     // nvcc puts its folder's real path in shell commands, so an unusual TMPDIR is passed over.
     const char *wanted = getenv("TMPDIR");
     char *resolved = wanted ? realpath(wanted, NULL) : NULL;
-    bool usable = resolved && is_safe_in_shell(resolved) && !strpbrk(resolved, ",:=") && strlen(resolved) < 200;
-    *scratch = (Scratch){0};
-    snprintf(scratch->folder, sizeof scratch->folder, "%s/gridlens-XXXXXX", usable ? resolved : "/tmp");
+    bool usable = resolved && scratch_word_is_safe(resolved) && !strpbrk(resolved, ",:=") && strlen(resolved) < 200;
+    *scratch = (Scratch){.folder = g_build_filename(usable ? resolved : "/tmp", "gridlens-XXXXXX", NULL)};
     free(resolved);
-    if (!mkdtemp(scratch->folder))
+    if (!g_mkdtemp(scratch->folder))
         return FAIL(error, "cannot make the folder %s: %s. Set TMPDIR to a folder with room in it", scratch->folder,
                     strerror(errno));
     int failure = start_janitor(scratch);
@@ -79,7 +80,7 @@ static void wait_for(pid_t child)
     while (waitpid(child, NULL, 0) < 0 && errno == EINTR) continue;
 }
 
-void scratch_remove(Scratch *scratch)
+static void dismiss_janitor(Scratch *scratch)
 {
     if (!scratch->janitor) return;
     shutdown(scratch->leash, SHUT_RDWR); // unlike closing, this works while a forked child holds a copy
@@ -88,34 +89,30 @@ void scratch_remove(Scratch *scratch)
     scratch->janitor = 0;
 }
 
-// The environment with `setting` for its TMPDIR. Free the array.
-static char **environment_with(char *setting)
+void scratch_remove(Scratch *scratch)
 {
-    size_t count = 0, kept = 0;
-    while (environ[count]) count++;
-    char **environment = (char **)calloc(count + 2, sizeof *environment);
-    if (!environment) return NULL;
-    environment[kept++] = setting;
-    for (size_t i = 0; i < count; i++)
-        if (!starts_with(environ[i], "TMPDIR=")) environment[kept++] = environ[i];
-    return environment;
+    dismiss_janitor(scratch);
+    g_clear_pointer(&scratch->folder, g_free);
+}
+
+FILE *scratch_create_file(const Scratch *scratch, const char *name)
+{
+    g_autofree char *path = g_build_filename(scratch->folder, name, NULL);
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (scratch->janitor) g_mkdir_with_parents(folder, 0700); // without one, nothing would remove them again
+    return fopen(path, "we");
 }
 
 static int start(const Scratch *scratch, const char *const *words, const char *log, pid_t *child)
 {
-    char setting[sizeof "TMPDIR=" + sizeof scratch->folder];
-    snprintf(setting, sizeof setting, "TMPDIR=%s", scratch->folder);
-    char **environment = environment_with(setting);
-    if (!environment) return ENOMEM;
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", scratch->folder, TRUE);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addchdir_np(&actions, scratch->folder);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    int failure = spawn(words, environment, scratch->janitor, &actions, child);
-    free((void *)environment);
-    return failure;
+    return spawn(words, environment, scratch->janitor, &actions, child);
 }
 
 bool scratch_run(Scratch *scratch, const char *const *words, const char *log, const atomic_bool *cancel, int *status,
@@ -131,7 +128,7 @@ bool scratch_run(Scratch *scratch, const char *const *words, const char *log, co
         if (ended < 0 && errno != EINTR) return FAIL(error, "cannot wait for %s: %s", words[0], strerror(errno));
         poll(NULL, 0, POLL_MILLISECONDS);
     }
-    scratch_remove(scratch);
+    dismiss_janitor(scratch);
     wait_for(child);
     return FAIL(error, "cancelled");
 }
