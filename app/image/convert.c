@@ -1,7 +1,9 @@
-// Changing an image's type, channels, layout and pitch.
+#include "app/image/convert.h"
+
 #include <string.h>
 
-#include "app/image/pixels.h"
+#include "app/image/elements.h"
+#include "app/image/resize.h"
 #include "cuda/launch/element.h"
 #include "cuda/launch/launch.h"
 
@@ -10,7 +12,7 @@ typedef struct {
     Shape shape;
     uint8_t *to;
     double scale, opaque; // `opaque` is before scaling
-} Conversion;
+} ImageConversion;
 
 static double white_of(ElementType type)
 {
@@ -33,7 +35,7 @@ static void load_channel(const Image *image, Position at, uint32_t count, double
     }
 }
 
-static void store_channel(const Conversion *conversion, Position at, uint32_t count, const double *values)
+static void store_channel(const ImageConversion *conversion, Position at, uint32_t count, const double *values)
 {
     uint8_t *to = conversion->to + shape_offset(&conversion->shape, at);
     uint64_t step = conversion->shape.strides.x;
@@ -58,7 +60,7 @@ static void load_luminance(const Image *image, uint32_t x, uint32_t y, uint32_t 
 
 static void convert_span(const void *context, uint32_t x, uint32_t y, uint32_t count)
 {
-    const Conversion *conversion = context;
+    const ImageConversion *conversion = context;
     const Image *image = conversion->image;
     uint32_t had = image->shape.channels, wanted = conversion->shape.channels;
     for (uint32_t c = 0; c < wanted; c++) {
@@ -79,7 +81,8 @@ static void convert_values(const Image *image, const Shape *shape, uint8_t *to)
     double white = white_of(image->shape.type);
     bool deep = image->shape.type == ELEMENT_U16 && shape->type == ELEMENT_U16;
     double new_white = element_is_float(shape->type) ? 1 : deep ? UINT16_MAX : UINT8_MAX;
-    visit_spans(shape, convert_span, &(Conversion){image, *shape, to, image->is_array ? 1 : new_white / white, white});
+    elements_visit_spans(shape, convert_span,
+                         &(ImageConversion){image, *shape, to, image->is_array ? 1 : new_white / white, white});
 }
 
 static void copy_lines(const Image *image, const Shape *shape, uint8_t *to)
@@ -112,6 +115,7 @@ static Blob *convert(const Image *image, const Shape *shape, Error *error)
 
 Blob *image_convert(const Image *image, const Shape *shape, Error *error)
 {
+    g_assert(shape_is_image(&image->shape) && shape_is_image(shape));
     Shape target = *shape;
     if (!image->is_array && target.type == ELEMENT_I8) target.type = ELEMENT_U8;
     if (!image->is_array && target.type == ELEMENT_I16) target.type = ELEMENT_U16;

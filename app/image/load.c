@@ -1,13 +1,14 @@
-// Opening a file and telling what it is by its first bytes.
+#include "app/image/load.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "app/image/pixels.h"
-#include "app/image/readers.h"
-#include "cuda/launch/launch.h"
+#include "app/image/npy.h"
+#include "app/image/picture.h"
+#include "app/image/pnm.h"
 
 #define MAGIC(offset, text) offset, sizeof(text) - 1, text
 #define TO_PNG "convert it to PNG or JPEG"
@@ -15,12 +16,12 @@
 static const struct {
     size_t offset, length;
     const char *magic;
-    Reader *read;
+    ImageReader *read;
     const char *name, *advice; // where there is no reader
 } formats[] = {
-    {MAGIC(0, "\x93NUMPY"), .read = read_npy},
-    {MAGIC(0, "P5"), .read = read_pnm},
-    {MAGIC(0, "P6"), .read = read_pnm},
+    {MAGIC(0, NPY_SIGNATURE), .read = npy_read},
+    {MAGIC(0, "P5"), .read = pnm_read},
+    {MAGIC(0, "P6"), .read = pnm_read},
     {MAGIC(8, "WEBP"), NULL, "WebP", TO_PNG},
     {MAGIC(4, "ftypavi"), NULL, "AVIF", TO_PNG},
     {MAGIC(4, "ftyphe"), NULL, "HEIC", TO_PNG},
@@ -50,14 +51,6 @@ static const struct {
     {MAGIC(0, "version https://git-lfs"), NULL, "a Git LFS pointer", "fetch the file itself with `git lfs pull`"},
 };
 
-bool read_elements(FILE *file, uint64_t size, Shape shape, bool is_array, Image *image, Error *error)
-{
-    if (!shape_validate(&shape, "it", error)) return false;
-    if (shape_bytes(&shape) + (uint64_t)ftello(file) > size) return FAIL_CUT_SHORT(error);
-    return image_create(shape, is_array, image, error) &&
-           (fread(image->pixels->data, image->pixels->size, 1, file) == 1 || FAIL_CUT_SHORT(error));
-}
-
 static bool read_any(FILE *file, Image *image, Error *error)
 {
     struct stat status;
@@ -74,7 +67,7 @@ static bool read_any(FILE *file, Image *image, Error *error)
         if (formats[i].read) return formats[i].read(file, (uint64_t)status.st_size, image, error);
         return FAIL(error, "it is %s, which gridlens does not read: %s", formats[i].name, formats[i].advice);
     }
-    return read_picture(file, (uint64_t)status.st_size, image, error);
+    return picture_read(file, (uint64_t)status.st_size, image, error);
 }
 
 bool image_load(const char *path, Image *image, Error *error)

@@ -1,13 +1,10 @@
-// Reading NumPy's .npy files.
-#include <ctype.h>
+#include "app/image/npy.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/image/npy.h"
-#include "app/image/pixels.h"
-#include "app/image/readers.h"
+#include "app/image/elements.h"
 #include "cuda/base/limits.h"
-#include "cuda/base/text.h"
 
 enum { HEADER_CAPACITY = 1 << 16, MAX_AXES = 8 };
 
@@ -18,7 +15,7 @@ typedef struct {
     bool fortran_order;
     uint64_t axes[MAX_AXES];
     size_t axis_count;
-} Header;
+} NpyHeader;
 
 // What follows `'key':` in the header's dictionary, or "".
 static const char *value_of(const char *text, const char *key)
@@ -30,10 +27,10 @@ static const char *value_of(const char *text, const char *key)
     return *at == ':' ? at + 1 + strspn(at + 1, " \t") : "";
 }
 
-static bool parse_axes(const char *at, Header *header)
+static bool parse_axes(const char *at, NpyHeader *header)
 {
     if (*at++ != '(') return false;
-    for (at += strspn(at, " "); isdigit((unsigned char)*at) && header->axis_count < MAX_AXES;) {
+    for (at += strspn(at, " "); g_ascii_isdigit(*at) && header->axis_count < MAX_AXES;) {
         char *end;
         header->axes[header->axis_count++] = strtoull(at, &end, 10);
         at = end + strspn(end, "L, "); // Python 2 wrote long integers as 3L
@@ -41,7 +38,7 @@ static bool parse_axes(const char *at, Header *header)
     return *at == ')';
 }
 
-static bool parse_header(const char *text, Header *header, Error *error)
+static bool parse_header(const char *text, NpyHeader *header, Error *error)
 {
     const char *descr = value_of(text, "descr"), *order = value_of(text, "fortran_order");
     if (*descr == '[') return FAIL(error, "it is an array of records: save one field of it");
@@ -52,7 +49,7 @@ static bool parse_header(const char *text, Header *header, Error *error)
     return sound || FAIL(error, "its .npy header is damaged");
 }
 
-static bool read_header(FILE *file, Header *header, Error *error)
+static bool read_header(FILE *file, NpyHeader *header, Error *error)
 {
     uint8_t start[8];
     uint32_t length = 0;
@@ -76,16 +73,16 @@ static bool find_type(const char *code, ElementType *type)
     return false;
 }
 
-static bool refuse_axes(const Header *header, const char *why, Error *error)
+static bool refuse_axes(const NpyHeader *header, const char *why, Error *error)
 {
-    char axes[256] = "";
+    g_autoptr(GString) axes = g_string_new(NULL);
     for (size_t i = 0; i < header->axis_count; i++)
-        text_append(axes, sizeof axes, "%s%llu", i ? ", " : "", (unsigned long long)header->axes[i]);
-    return FAIL(error, "its shape is (%s), and %s", axes, why);
+        g_string_append_printf(axes, "%s%llu", i ? ", " : "", (unsigned long long)header->axes[i]);
+    return FAIL(error, "its shape is (%s), and %s", axes->str, why);
 }
 
 // Where both ends could be the channels, the last is, as in what --save writes.
-static bool find_shape(const Header *header, ElementType type, Shape *shape, bool *channels_first, Error *error)
+static bool find_shape(const NpyHeader *header, ElementType type, Shape *shape, bool *channels_first, Error *error)
 {
     const uint64_t *axes = header->axes;
     size_t count = header->axis_count;
@@ -93,12 +90,13 @@ static bool find_shape(const Header *header, ElementType type, Shape *shape, boo
         if (!axes[i]) return refuse_axes(header, "so it is empty", error);
         if (axes[i] > LIMIT_SIDE) return refuse_axes(header, "so a side is past the limit of 2^30", error);
     }
-    while (count > 3 && axes[0] == 1) axes++, count--; // a batch of one
-    *channels_first = count == 3 && axes[2] > 4;
-    if (count > 3 || (*channels_first && axes[0] > 4))
+    for (; count > 3 && axes[0] == 1; count--) axes++; // a batch of one
+    *channels_first = count == 3 && axes[2] > IMAGE_MAX_CHANNELS;
+    if (count > 3 || (*channels_first && axes[0] > IMAGE_MAX_CHANNELS))
         return refuse_axes(header, "must be (n), (h, w), (h, w, c) or (c, h, w), with c from 1 to 4", error);
-    uint64_t channels = count < 3 ? 1 : *channels_first ? *axes++ : axes[2];
-    uint64_t height = count < 2 ? 1 : *axes++, width = count ? *axes : 1;
+    uint64_t channels = count < 3 ? 1 : axes[*channels_first ? 0 : 2];
+    const uint64_t *sides = axes + *channels_first;
+    uint64_t height = count < 2 ? 1 : sides[0], width = count < 1 ? 1 : sides[count >= 2];
     Layout layout = header->fortran_order && count > 1 ? LAYOUT_COLS : *channels_first ? LAYOUT_PLANES : LAYOUT_ROWS;
     *shape = shape_packed(type, layout, (uint32_t)width, (uint32_t)height, (uint32_t)channels);
     return true;
@@ -140,9 +138,9 @@ static bool narrow(Image *image, bool is_signed, Error *error)
     return replace(image, &narrowed, fits);
 }
 
-bool read_npy(FILE *file, uint64_t size, Image *image, Error *error)
+bool npy_read(FILE *file, uint64_t size, Image *image, Error *error)
 {
-    Header header = {0};
+    NpyHeader header = {0};
     if (!read_header(file, &header, error)) return false;
     const char *code = header.descr + (strchr("<>|=", header.descr[0]) != NULL);
     ElementType type;
@@ -153,8 +151,8 @@ bool read_npy(FILE *file, uint64_t size, Image *image, Error *error)
     Shape shape = {0};
     bool channels_first = false;
     if (!find_shape(&header, type, &shape, &channels_first, error)) return false;
-    if (!read_elements(file, size, shape, true, image, error)) return false;
-    if (header.descr[0] == '>') swap_byte_order(image->pixels->data, image->pixels->size, element_size(type));
+    if (!reader_take_elements(file, size, shape, true, image, error)) return false;
+    if (header.descr[0] == '>') elements_swap_bytes(image->pixels->data, image->pixels->size, element_size(type));
     if (channels_first && header.fortran_order && !separate_channels(image, error)) return false;
     return type != ELEMENT_F64 || code[0] == 'f' || narrow(image, code[0] == 'i', error);
 }

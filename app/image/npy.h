@@ -1,6 +1,10 @@
-// What the .npy reader and writer share.
+// Reading NumPy's .npy files, and what a writer needs to know of them.
 #pragma once
 
-#include "cuda/launch/shape.h"
+#include "app/image/reader.h"
+
+#define NPY_SIGNATURE "\x93NUMPY"
 
 extern const char *const npy_types[ELEMENT_TYPE_COUNT]; // NumPy's codes less the byte order: "u1", ...
+
+ImageReader npy_read;

@@ -1,8 +1,9 @@
-// Finding the EXIF block of a JPEG or a PNG file, and the orientation in it.
+#include "app/image/orientation.h"
+
 #include <libexif/exif-data.h>
 #include <string.h>
 
-#include "app/image/readers.h"
+#include "cuda/base/util.h"
 
 enum { UPRIGHT = 1, BLOCK_CAPACITY = 1 << 16, JPEG_APP1 = 0xe1, JPEG_START_OF_SCAN = 0xda };
 
@@ -36,7 +37,7 @@ static size_t png_block(FILE *file, uint8_t *block)
     return 0;
 }
 
-int read_orientation(FILE *file)
+int orientation_read(FILE *file)
 {
     uint8_t block[BLOCK_CAPACITY];
     int first = getc(file), second = getc(file);

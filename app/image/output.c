@@ -1,16 +1,16 @@
+// A regular file is written under a temporary name in its folder, and then renamed into place.
 #include "app/image/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "app/image/image.h"
+#include "cuda/base/blob.h"
+#include "cuda/base/util.h"
 
 enum { MAX_LINKS = 40 };
 
@@ -22,7 +22,7 @@ struct Output {
 // Signals that would end the program wait until the temporary file is gone. Blocking them would not do, as another
 // thread would take them.
 static const int held_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXFSZ};
-static pthread_mutex_t holding = PTHREAD_MUTEX_INITIALIZER;
+static GMutex holding;
 static struct sigaction usual_actions[COUNT_OF(held_signals)];
 static atomic_int arrived;
 
@@ -33,7 +33,7 @@ static void note_signal(int number)
 
 static void hold_signals(void)
 {
-    pthread_mutex_lock(&holding);
+    g_mutex_lock(&holding);
     for (size_t i = 0; i < COUNT_OF(held_signals); i++) {
         sigaction(held_signals[i], NULL, &usual_actions[i]);
         if (usual_actions[i].sa_handler != SIG_IGN)
@@ -45,7 +45,7 @@ static void release_signals(void)
 {
     for (size_t i = 0; i < COUNT_OF(held_signals); i++) sigaction(held_signals[i], &usual_actions[i], NULL);
     int number = atomic_exchange(&arrived, 0);
-    pthread_mutex_unlock(&holding);
+    g_mutex_unlock(&holding);
     if (number) raise(number);
 }
 
@@ -65,36 +65,35 @@ bool output_write(Output *output, const void *bytes, size_t size)
     return !output->failure;
 }
 
-static size_t folder_length(const char *path)
+// `name` as seen from the folder of `path`.
+static char *beside(const char *path, const char *name)
 {
+    if (g_path_is_absolute(name)) return g_strdup(name);
     const char *slash = strrchr(path, '/');
-    return slash ? (size_t)(slash + 1 - path) : 0;
+    return g_strdup_printf("%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
 }
 
-// Unlike realpath(), this also follows a link to a file that does not exist yet.
-static bool follow_links(const char *path, char target[PATH_MAX])
+// Unlike realpath(), this also follows a link to a file that does not exist yet. NULL where the links form a loop.
+static char *follow_links(const char *path)
 {
-    errno = ENAMETOOLONG;
-    if (snprintf(target, PATH_MAX, "%s", path) >= PATH_MAX) return false;
+    char *target = g_strdup(path);
     for (int links = 0; links < MAX_LINKS; links++) {
-        char next[PATH_MAX];
-        ssize_t length = readlink(target, next, sizeof next);
-        if (length < 0) return true;
-        size_t kept = next[0] == '/' ? 0 : folder_length(target);
-        errno = ENAMETOOLONG;
-        if (kept + (size_t)length >= PATH_MAX) return false;
-        *(char *)mempcpy(target + kept, next, (size_t)length) = '\0';
+        g_autofree char *link = g_file_read_link(target, NULL);
+        if (!link) return target;
+        char *next = beside(target, link);
+        g_free(target);
+        target = next;
     }
-    errno = ELOOP;
-    return false;
+    g_free(target);
+    return NULL;
 }
 
-static void produce_into(Output *output, Producer *produce, const void *context)
+static void produce_into(Output *output, OutputProducer *produce, const void *context)
 {
     if (!output->failure && !produce(output, context) && !output->failure) output->failure = ENOMEM;
 }
 
-static int write_directly(int descriptor, Producer *produce, const void *context)
+static int write_directly(int descriptor, OutputProducer *produce, const void *context)
 {
     if (descriptor < 0) return errno;
     Output output = {descriptor, 0};
@@ -103,11 +102,10 @@ static int write_directly(int descriptor, Producer *produce, const void *context
     return output.failure;
 }
 
-static int write_and_rename(const char *target, const struct stat *old, Producer *produce, const void *context)
+static int write_and_rename(const char *target, const struct stat *old, OutputProducer *produce, const void *context)
 {
-    char temporary[PATH_MAX + 64];
-    snprintf(temporary, sizeof temporary, "%.*s.gridlens-%d-%llu", (int)folder_length(target), target, getpid(),
-             (unsigned long long)unique_id());
+    g_autofree char *name = g_strdup_printf(".gridlens-%d-%" G_GUINT64_FORMAT, getpid(), unique_id());
+    g_autofree char *temporary = beside(target, name);
     Output output = {open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666), 0};
     if (output.descriptor < 0) return errno;
     produce_into(&output, produce, context);
@@ -124,26 +122,58 @@ static bool same_file(const struct stat *first, const struct stat *second)
     return first->st_dev == second->st_dev && first->st_ino == second->st_ino;
 }
 
-static int write_file(const char *path, Producer *produce, const void *context)
+static bool is_standard_output(const struct stat *file)
 {
-    struct stat old, standard_output;
+    struct stat standard_output;
+    return fstat(STDOUT_FILENO, &standard_output) == 0 && same_file(file, &standard_output);
+}
+
+// Gives an errno value, or 0.
+static int write_file(const char *path, OutputProducer *produce, const void *context)
+{
+    struct stat old;
     bool exists = stat(path, &old) == 0;
-    if (exists && fstat(STDOUT_FILENO, &standard_output) == 0 && same_file(&old, &standard_output)) {
+    if (exists && is_standard_output(&old)) {
         fflush(stdout);
         return write_directly(dup(STDOUT_FILENO), produce, context);
     }
     if (exists && !S_ISREG(old.st_mode)) return write_directly(open(path, O_WRONLY | O_CLOEXEC), produce, context);
 
-    char target[PATH_MAX];
-    if (!follow_links(path, target) || (exists && access(target, W_OK) != 0)) return errno;
+    g_autofree char *target = follow_links(path);
+    if (!target) return ELOOP;
+    if (exists && access(target, W_OK) != 0) return errno;
     hold_signals();
     int failure = write_and_rename(target, exists ? &old : NULL, produce, context);
     release_signals();
     return failure;
 }
 
-bool output_file(const char *path, Producer *produce, const void *context, Error *error)
+static bool starts_with_signature(FILE *file, const char *signature)
 {
+    while (*signature && getc(file) == (unsigned char)*signature) signature++;
+    return !*signature;
+}
+
+bool output_may_replace(const char *path, const OutputKind *kind, Error *error)
+{
+    struct stat old;
+    if (stat(path, &old) != 0 || !S_ISREG(old.st_mode) || old.st_size == 0 || is_standard_output(&old)) return true;
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return FAIL(
+            error,
+            "cannot tell whether %s is %s (%s), so it is left as it is: save under another name, or remove it first",
+            path, kind->name, strerror(errno));
+    bool same_kind = starts_with_signature(file, kind->signature);
+    fclose(file);
+    return same_kind ||
+           FAIL(error, "%s exists and is not %s, so it is left as it is: save under another name, or remove it first",
+                path, kind->name);
+}
+
+bool output_file(const char *path, const OutputKind *kind, OutputProducer *produce, const void *context, Error *error)
+{
+    if (!output_may_replace(path, kind, error)) return false;
     int failure = write_file(path, produce, context);
     if (failure == ENOENT) return FAIL(error, "cannot write %s: its folder does not exist", path);
     bool full = failure == ENOSPC || failure == EDQUOT;
@@ -151,23 +181,22 @@ bool output_file(const char *path, Producer *produce, const void *context, Error
                             full ? ": free some space or choose another place" : "");
 }
 
-// A file that does not exist yet is known by its folder and its name.
-static bool identify(const char *path, struct stat *status, char name[PATH_MAX])
+// A file is known by its status and the name "", or while it does not exist by its folder's status and its own name.
+// Gives the name, or NULL where the path can be no regular file.
+static char *identify(const char *path, struct stat *status)
 {
-    char target[PATH_MAX];
-    name[0] = '\0';
-    if (stat(path, status) == 0) return S_ISREG(status->st_mode);
-    if (!follow_links(path, target)) return false;
-    size_t length = folder_length(target);
-    snprintf(name, PATH_MAX, "%s", target + length);
-    target[length] = '\0';
-    return stat(length ? target : ".", status) == 0;
+    if (stat(path, status) == 0) return S_ISREG(status->st_mode) ? g_strdup("") : NULL;
+    g_autofree char *target = follow_links(path);
+    if (!target) return NULL;
+    g_autofree char *folder = g_path_get_dirname(target);
+    return stat(folder, status) == 0 ? g_path_get_basename(target) : NULL;
 }
 
 bool paths_collide(const char *first, const char *second)
 {
-    struct stat files[2];
-    char names[2][PATH_MAX];
-    return first && second && identify(first, &files[0], names[0]) && identify(second, &files[1], names[1]) &&
-           same_file(&files[0], &files[1]) && strcmp(names[0], names[1]) == 0;
+    if (!first || !second) return false;
+    struct stat first_file, second_file;
+    g_autofree char *first_name = identify(first, &first_file);
+    g_autofree char *second_name = identify(second, &second_file);
+    return first_name && second_name && same_file(&first_file, &second_file) && strcmp(first_name, second_name) == 0;
 }

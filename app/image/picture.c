@@ -1,10 +1,11 @@
-// The formats that stb_image decodes.
+#include "app/image/picture.h"
+
 #include <stb_image.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/image/pixels.h"
-#include "app/image/readers.h"
+#include "app/image/elements.h"
+#include "app/image/orientation.h"
 #include "cuda/base/limits.h"
 #include "cuda/base/text.h"
 
@@ -18,11 +19,11 @@ typedef struct {
     FILE *file;
     const char *read_ahead; // stb's own buffer, which it may ask to have filled with more than there is
     uint64_t overruns;
-} Stream;
+} WatchedFile;
 
 static int stream_read(void *context, char *bytes, int wanted)
 {
-    Stream *stream = context;
+    WatchedFile *stream = context;
     if (!stream->read_ahead) stream->read_ahead = bytes;
     int got = (int)fread(bytes, 1, (size_t)wanted, stream->file);
     if (got == wanted || (got && bytes == stream->read_ahead)) return got;
@@ -34,12 +35,12 @@ static int stream_read(void *context, char *bytes, int wanted)
 
 static void stream_skip(void *context, int count)
 {
-    fseeko(((Stream *)context)->file, count, SEEK_CUR);
+    fseeko(((WatchedFile *)context)->file, count, SEEK_CUR);
 }
 
 static int stream_ended(void *context)
 {
-    FILE *file = ((Stream *)context)->file;
+    FILE *file = ((WatchedFile *)context)->file;
     return ungetc(getc(file), file) == EOF;
 }
 
@@ -76,7 +77,7 @@ static bool size_is_sound(FILE *file, uint64_t size, ElementType type, Error *er
     return pixels / BEST_PIXELS_A_BYTE <= size || FAIL_CUT_SHORT(error);
 }
 
-static void *decode(Stream *stream, ElementType type, Shape *shape)
+static void *decode(WatchedFile *stream, ElementType type, Shape *shape)
 {
     static const stbi_io_callbacks callbacks = {stream_read, stream_skip, stream_ended};
     stbi_convert_iphone_png_to_rgb(true);
@@ -102,8 +103,14 @@ static bool turn_upright(const void *pixels, Shape stored, int orientation, Imag
 
     Elements from = elements_of(&stored, pixels);
     Shape shape = stored;
-    if (turns[orientation - 1].x_backwards) from.origin += (stored.width - 1) * from.x_step, from.x_step *= -1;
-    if (turns[orientation - 1].y_backwards) from.origin += (stored.height - 1) * from.y_step, from.y_step *= -1;
+    if (turns[orientation - 1].x_backwards) {
+        from.origin += (stored.width - 1) * from.x_step;
+        from.x_step *= -1;
+    }
+    if (turns[orientation - 1].y_backwards) {
+        from.origin += (stored.height - 1) * from.y_step;
+        from.y_step *= -1;
+    }
     if (turns[orientation - 1].transposed) {
         from = (Elements){from.origin, from.y_step, from.x_step, from.channel_step};
         shape = shape_packed(stored.type, LAYOUT_ROWS, stored.height, stored.width, stored.channels);
@@ -113,15 +120,15 @@ static bool turn_upright(const void *pixels, Shape stored, int orientation, Imag
     return true;
 }
 
-bool read_picture(FILE *file, uint64_t size, Image *image, Error *error)
+bool picture_read(FILE *file, uint64_t size, Image *image, Error *error)
 {
-    int orientation = read_orientation(file);
+    int orientation = orientation_read(file);
     rewind(file);
     ElementType type = stbi_is_hdr_from_file(file)      ? ELEMENT_F32
                        : stbi_is_16_bit_from_file(file) ? ELEMENT_U16
                                                         : ELEMENT_U8;
     if (!size_is_sound(file, size, type, error)) return false;
-    Stream stream = {.file = file};
+    WatchedFile stream = {.file = file};
     Shape shape;
     void *pixels = decode(&stream, type, &shape);
     bool loaded = stream.overruns ? FAIL_CUT_SHORT(error)

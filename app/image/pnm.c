@@ -1,8 +1,8 @@
-// Binary PGM and PPM. stb_image swaps their 16-bit samples' bytes and ignores the level that stands for white.
+#include "app/image/pnm.h"
+
 #include <ctype.h>
 
-#include "app/image/pixels.h"
-#include "app/image/readers.h"
+#include "app/image/elements.h"
 #include "cuda/launch/element.h"
 
 static int next_outside_comments(FILE *file)
@@ -32,7 +32,7 @@ static void stretch(Image *image, double scale)
         element_store(type, element, element_value(type, element) * scale);
 }
 
-bool read_pnm(FILE *file, uint64_t size, Image *image, Error *error)
+bool pnm_read(FILE *file, uint64_t size, Image *image, Error *error)
 {
     getc(file);
     uint32_t channels = getc(file) == '6' ? 3 : 1;
@@ -40,8 +40,8 @@ bool read_pnm(FILE *file, uint64_t size, Image *image, Error *error)
     if (!width || !height || !white || white > UINT16_MAX) return FAIL(error, "its PNM header is damaged");
     bool deep = white > UINT8_MAX;
     Shape shape = shape_packed(deep ? ELEMENT_U16 : ELEMENT_U8, LAYOUT_ROWS, width, height, channels);
-    if (!read_elements(file, size, shape, false, image, error)) return false;
-    if (deep) swap_byte_order(image->pixels->data, image->pixels->size, 2);
+    if (!reader_take_elements(file, size, shape, false, image, error)) return false;
+    if (deep) elements_swap_bytes(image->pixels->data, image->pixels->size, 2);
     if (white != UINT8_MAX && white != UINT16_MAX) stretch(image, (double)(deep ? UINT16_MAX : UINT8_MAX) / white);
     return true;
 }

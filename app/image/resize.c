@@ -1,8 +1,11 @@
-// Resizing, one axis at a time. Channels are filtered alike, alpha among them, since a kernel sees them alike.
+// An image is resized along one axis and then the other. Each new element of a picture is a weighted mean of the old
+// ones near it. Channels are filtered alike, alpha among them, since a kernel sees them alike.
+#include "app/image/resize.h"
+
 #include <math.h>
 #include <string.h>
 
-#include "app/image/pixels.h"
+#include "app/image/elements.h"
 #include "cuda/launch/element.h"
 
 enum { CHUNK = 1024 };
@@ -14,10 +17,10 @@ typedef struct {
     uint64_t inner;
     uint32_t from_length, to_length;
     double scale; // from_length over to_length
-} Axis;
+} ResizedAxis;
 
 // A tent filter, as wide as a pixel of the coarser of the two images.
-static inline __attribute__((always_inline)) void blend(const Axis *axis, ElementType type, uint64_t inner,
+static inline __attribute__((always_inline)) void blend(const ResizedAxis *axis, ElementType type, uint64_t inner,
                                                         uint64_t outer, uint32_t at)
 {
     double centre = (at + 0.5) * axis->scale - 0.5, reach = MAX(axis->scale, 1);
@@ -43,7 +46,7 @@ static inline __attribute__((always_inline)) void blend(const Axis *axis, Elemen
     }
 }
 
-static void resample(const Image *image, const Axis *axis, uint64_t outer, uint32_t at)
+static void resample(const Image *image, const ResizedAxis *axis, uint64_t outer, uint32_t at)
 {
     if (image->is_array) {
         uint64_t bytes = axis->inner * element_size(image->shape.type);
@@ -79,7 +82,8 @@ static bool resize_axis(const Image *image, bool vertical, uint32_t length, Imag
     if (!image_create(shape, image->is_array, resized, error)) return false;
     uint64_t inner = (vertical ? old->strides.y : old->strides.x) / element_size(old->type);
     uint64_t outers = shape_elements(old) / old_length / inner;
-    Axis axis = {image->pixels->data, resized->pixels->data, inner, old_length, length, (double)old_length / length};
+    ResizedAxis axis = {image->pixels->data,        resized->pixels->data, inner, old_length, length,
+                        (double)old_length / length};
 #pragma omp parallel for collapse(2) if (shape_elements(old) + shape_elements(&shape) > PARALLEL_ELEMENTS)
     for (uint64_t outer = 0; outer < outers; outer++)
         for (uint32_t at = 0; at < length; at++) resample(image, &axis, outer, at);

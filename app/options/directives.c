@@ -1,9 +1,9 @@
 #include "app/options/directives.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "app/options/option_table.h"
+#include "cuda/base/intern.h"
 #include "cuda/base/span.h"
 
 #define BLANKS " \t"
@@ -17,12 +17,12 @@ static bool at_line_end(const char *at)
 // An expression may hold " - 1" or " -w", so only these start the next option.
 static bool at_option(const char *at)
 {
-    return at[0] == '-' && (isupper((unsigned char)at[1]) || (at[1] == '-' && isalpha((unsigned char)at[2])) ||
+    return at[0] == '-' && (g_ascii_isupper(at[1]) || (at[1] == '-' && g_ascii_isalpha(at[2])) ||
                             (at[1] && strchr("ol", at[1]) && at[2] == ' '));
 }
 
-// Joins one word to the last string kept, without its quotes, and steps over the blanks after it.
-static bool keep_word(const char **at, Options *options, Error *error)
+// Appends one word, without its quotes, and steps over the blanks after it.
+static bool take_word(const char **at, GString *text, Error *error)
 {
     while (**at && !strchr(BLANKS LINE_ENDS, **at)) {
         const char quote[] = {**at, '\r', '\n', '\0'};
@@ -30,33 +30,42 @@ static bool keep_word(const char **at, Options *options, Error *error)
         const char *start = *at + quoted;
         size_t length = strcspn(start, quoted ? quote : BLANKS LINE_ENDS "'\"");
         if (quoted && start[length] != *quote) return FAIL(error, "a %c is never closed", *quote);
-        if (!options_keep(options, start, length, true, error)) return false;
+        g_string_append_len(text, start, (gssize)length);
         *at = start + length + quoted;
     }
     *at += strspn(*at, BLANKS);
     return true;
 }
 
+// The value in "-DN=3" or "--block=4", or NULL.
+static const char *attached_value(const char *word)
+{
+    if (word[1] != '-') return word[2] ? word + 2 : NULL;
+    const char *equals = strchr(word, '=');
+    return equals ? equals + 1 : NULL;
+}
+
 // No file names stand alone here, so a value runs up to the next option and needs no quotes around its blanks.
 static bool read_option(const char **at, Options *options, Error *error)
 {
-    const char *word = options_keep(options, "", 0, false, error);
-    if (!word || !keep_word(at, options, error)) return false;
+    g_autoptr(GString) first = g_string_new(NULL);
+    if (!take_word(at, first, error)) return false;
+    const char *word = first->str;
     if (*word != '-') return FAIL(error, "expected an option such as --block, and found '%.80s'", word);
     const Option *option = option_find(word, error);
     if (!option) return false;
     if (!(option->places & IN_FILE))
         return FAIL(error, "a `// gridlens:` line only describes a launch: give %.80s on the command line", word);
 
-    const char *equals = strchr(word, '='), *value = NULL;
-    if (word[1] != '-' && word[2]) value = word + 2;
-    if (word[1] == '-' && equals) value = equals + 1;
+    const char *attached = attached_value(word);
+    bool has_value = attached;
+    g_autoptr(GString) value = g_string_new(attached);
     while (!at_line_end(*at) && !at_option(*at)) {
-        const char *gap = options_keep(options, " ", value != NULL, value != NULL, error);
-        if (!gap || !keep_word(at, options, error)) return false;
-        if (!value) value = gap;
+        if (has_value) g_string_append_c(value, ' ');
+        if (!take_word(at, value, error)) return false;
+        has_value = true;
     }
-    return option_apply(option, value, options, error);
+    return option_apply(option, has_value ? intern_text(value->str) : NULL, options, error);
 }
 
 // What follows "// gridlens:" if the line starts so, or NULL.
@@ -85,9 +94,18 @@ bool directives_read(const char *path, const char *source, Options *options, Err
     return true;
 }
 
+static bool is_among(const char *text, const Words *words)
+{
+    for (size_t i = 0; i < words->count; i++)
+        if (words->items[i] == text) return true;
+    return false;
+}
+
+// By address: the same words on the command line lie elsewhere.
 bool directives_hold(const Options *options, const char *text)
 {
-    return (uintptr_t)text - (uintptr_t)options->kept < options->kept_size;
+    const Request *said = &options->request;
+    return text && (text == said->expect_path || is_among(text, &said->buffers) || is_among(text, &said->constants));
 }
 
 // The defaults go first, so that a later word of the same name overrides them.
@@ -118,8 +136,14 @@ static void drop_overridden(Words *words)
 bool request_complete(Request *request, const Request *defaults, Error *error)
 {
     if (!request->entry) request->entry = defaults->entry;
-    if (!request->width) request->width = defaults->width, request->height = defaults->height;
-    if (!request->has_format) request->type = defaults->type, request->channels = defaults->channels;
+    if (!request->width) {
+        request->width = defaults->width;
+        request->height = defaults->height;
+    }
+    if (!request->has_format) {
+        request->type = defaults->type;
+        request->channels = defaults->channels;
+    }
     if (!request->has_layout) request->layout = defaults->layout;
     if (!request->has_tolerance) request->tolerance = defaults->tolerance;
     request->has_format |= defaults->has_format;

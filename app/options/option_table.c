@@ -1,7 +1,6 @@
 #include "app/options/option_table.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "app/options/spelling.h"
@@ -23,7 +22,8 @@ const CommandInfo command_table[COMMAND_COUNT] = {
 
 static bool set_switch(const char *text, void *field, Error *error)
 {
-    (void)text, (void)error;
+    (void)text;
+    (void)error;
     *(bool *)field = true;
     return true;
 }
@@ -147,7 +147,8 @@ static bool set_format(const char *text, void *field, Error *error)
 
 static bool set_fit(const char *text, void *field, Error *error)
 {
-    (void)text, (void)error;
+    (void)text;
+    (void)error;
     ((FitState *)field)->stage = FIT_WANTED;
     return true;
 }
@@ -167,7 +168,8 @@ static bool set_layout(const char *text, void *field, Error *error)
     Request *request = field;
     size_t index;
     if (!parse_name(text, "layout", NAMES(layout_names, LAYOUT_COUNT), &index, error)) return false;
-    request->has_layout = true, request->layout = (Layout)index;
+    request->has_layout = true;
+    request->layout = (Layout)index;
     return true;
 }
 
@@ -176,7 +178,8 @@ static bool set_mapping(const char *text, void *field, Error *error)
     Request *request = field;
     size_t index;
     if (!parse_name(text, "mapping", NAMES(mapping_names, MAPPING_COUNT), &index, error)) return false;
-    request->has_mapping = true, request->mapping = (Mapping)index;
+    request->has_mapping = true;
+    request->mapping = (Mapping)index;
     return true;
 }
 
@@ -185,7 +188,8 @@ static bool set_stride(const char *text, void *field, Error *error)
     Request *request = field;
     size_t index;
     if (!parse_name(text, "stride", NAMES(stride_names, STRIDE_COUNT), &index, error)) return false;
-    request->has_stride = true, request->stride = (StrideSource)index;
+    request->has_stride = true;
+    request->stride = (StrideSource)index;
     return true;
 }
 
@@ -195,7 +199,8 @@ static bool set_guard(const char *text, void *field, Error *error)
     Request *request = field;
     size_t index;
     if (!parse_name(text, "setting", NAMES(names, COUNT_OF(names)), &index, error)) return false;
-    request->has_guard = true, request->unguarded = index;
+    request->has_guard = true;
+    request->unguarded = index;
     return true;
 }
 
@@ -291,8 +296,8 @@ _Static_assert(COUNT_OF(option_table) <= OPTION_CAPACITY, "options_parse() keeps
 const Option *option_find(const char *word, Error *error)
 {
     size_t dashes = strspn(word, "-");
-    char name[64];
-    snprintf(name, sizeof name, "%.*s", (int)MIN(strcspn(word + dashes, "="), sizeof name), word + dashes);
+    enum { LONGEST_COMPARED = 63 }; // a long word is allowed many slips, and would be near to every name
+    g_autofree char *name = g_strndup(word + dashes, MIN(strcspn(word + dashes, "="), LONGEST_COMPARED));
     for (const Option *option = option_table; option < option_table + option_count; option++) {
         // "-layout" is a slip for "--layout", not the library "ayout".
         if (strcmp(name, option->name) == 0 && dashes == 1) dashes = 0;
@@ -314,17 +319,4 @@ bool option_apply(const Option *option, const char *value, Options *options, Err
     if (!option->value && value) return FAIL(error, "--%s takes no value", option->name);
     return option->set(value, (char *)options + option->field, error) ||
            FAIL(error, "--%s '%.200s': %s", option->name, value, error->text);
-}
-
-const char *options_keep(Options *options, const char *text, size_t length, bool extend, Error *error)
-{
-    size_t start = options->kept_size - extend;
-    if (length >= sizeof options->kept - start) {
-        error_set(error, "the options are past the limit of %zu bytes", sizeof options->kept);
-        return NULL;
-    }
-    memcpy(options->kept + start, text, length);
-    options->kept[start + length] = '\0';
-    options->kept_size = start + length + 1;
-    return options->kept + start;
 }

@@ -33,7 +33,3 @@ const Option *option_find(const char *word, Error *error);
 
 // `value` must outlive the options.
 bool option_apply(const Option *option, const char *value, Options *options, Error *error);
-
-// Copies bytes into Options.kept as a string; `extend` joins them to the last one kept, and gives the start of the new
-// part.
-const char *options_keep(Options *options, const char *text, size_t length, bool extend, Error *error);

@@ -1,21 +1,21 @@
 #include "app/options/options.h"
 
-#include <ctype.h>
 #include <getopt.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "app/image/save.h"
 #include "app/options/option_table.h"
 #include "app/options/spelling.h"
+#include "cuda/base/intern.h"
 #include "cuda/base/span.h"
-#include "cuda/base/text.h"
 
 typedef struct {
     char **words;
     int count, next;
     Words operands;
     uint64_t seen; // a bit for each row of the option table
-} Reader;
+} WordReader;
 
 static bool is_file(const char *word)
 {
@@ -25,34 +25,34 @@ static bool is_file(const char *word)
 // The shell splits "32, 8" and "1920 x 1080" when they are not quoted.
 static bool continues_value(const char *last, const char *next)
 {
-    if (!*last || (*next == '-' && !isdigit((unsigned char)next[1])) || is_file(next)) return false;
+    if (!*last || (*next == '-' && !g_ascii_isdigit(next[1])) || is_file(next)) return false;
     bool after_times = strcasecmp(last, "x") == 0 || strcmp(last, "×") == 0;
     bool before_times = strcasecmp(next, "x") == 0 || strcmp(next, "×") == 0;
-    return last[strlen(last) - 1] == ',' || *next == ',' || before_times ||
-           (after_times && isdigit((unsigned char)*next));
+    return last[strlen(last) - 1] == ',' || *next == ',' || before_times || (after_times && g_ascii_isdigit(*next));
 }
 
-static bool join_value(Reader *reader, const char **value, Options *options, Error *error)
+static const char *join_value(WordReader *reader, const char *first)
 {
-    const char *last = *value;
-    while (reader->next < reader->count && continues_value(last, reader->words[reader->next])) {
-        if (last == *value && !(*value = options_keep(options, last, strlen(last), false, error))) return false;
+    g_autoptr(GString) value = g_string_new(first);
+    for (const char *last = first;
+         reader->next < reader->count && continues_value(last, reader->words[reader->next]);) {
         last = reader->words[reader->next++];
-        if (!options_keep(options, last, strlen(last), true, error)) return false;
+        g_string_append(value, last);
     }
-    return true;
+    return intern_text(value->str);
 }
 
 // getopt_long sees one option at a time, and only that one: it would take an abbreviation, which a later option could
 // make mean something else, and could not tell a file whose name starts with a dash.
-static bool read_option(Reader *reader, Options *options, Error *error)
+static bool read_option(WordReader *reader, Options *options, Error *error)
 {
     const Option *option = option_find(reader->words[reader->next], error);
     if (!option) return false;
     const struct option names[] = {{option->name, option->value ? required_argument : optional_argument, NULL, 1}, {0}};
     const char letters[] = {'+', ':', option->letter, option->value ? ':' : '\0', '\0'};
     int before = reader->next - 1;
-    optind = 0, optarg = NULL;
+    optind = 0;
+    optarg = NULL;
     getopt_long(reader->count - before, reader->words + before, letters, names, NULL);
     reader->next = before + optind;
     reader->seen |= 1ULL << (option - option_table);
@@ -60,10 +60,10 @@ static bool read_option(Reader *reader, Options *options, Error *error)
     const char *value = optarg;
     if (value && value == reader->words[reader->next - 1] && strncmp(value, "--", 2) == 0) value = NULL;
     bool has_parts = value && option->value && (strchr(option->value, ',') || strstr(option->value, "WxH"));
-    return (!has_parts || join_value(reader, &value, options, error)) && option_apply(option, value, options, error);
+    return option_apply(option, has_parts ? join_value(reader, value) : value, options, error);
 }
 
-static bool add_operand(Reader *reader, Error *error)
+static bool add_operand(WordReader *reader, Error *error)
 {
     if (reader->operands.count == LIMIT_REPEATS)
         return FAIL(error, "the files are past the limit of %d", LIMIT_REPEATS);
@@ -72,7 +72,7 @@ static bool add_operand(Reader *reader, Error *error)
 }
 
 // The first operand, if it is a command's name. A bare word that is no file either is a slip.
-static bool read_command(Reader *reader, Command *command, Error *error)
+static bool read_command(WordReader *reader, Command *command, Error *error)
 {
     const char *word = reader->words[reader->next];
     for (*command = 0; *command < COMMAND_COUNT; ++*command)
@@ -87,13 +87,14 @@ static bool read_command(Reader *reader, Command *command, Error *error)
                 nearest ? nearest : "help");
 }
 
-static bool read_words(Reader *reader, Options *options, Error *error)
+static bool read_words(WordReader *reader, Options *options, Error *error)
 {
     for (bool only_files = false; reader->next < reader->count;) {
         const char *word = reader->words[reader->next];
         bool read = true;
         if (!only_files && strcmp(word, "--") == 0) {
-            reader->next++, only_files = true;
+            reader->next++;
+            only_files = true;
             if (options->command == COMMAND_RUN) break;
         } else if (!only_files && word[0] == '-' && !(strchr(word, '.') && is_file(word))) {
             read = read_option(reader, options, error);
@@ -108,7 +109,7 @@ static bool read_words(Reader *reader, Options *options, Error *error)
     return true;
 }
 
-static bool options_suit_command(const Reader *reader, Command command, Error *error)
+static bool options_suit_command(const WordReader *reader, Command command, Error *error)
 {
     for (size_t i = 0; i < option_count; i++) {
         const Option *option = &option_table[i];
@@ -177,10 +178,20 @@ static bool take_operands(const Words *operands, Options *options, Error *error)
     }
 }
 
+// Writing refuses the same files, but only after the slow work.
+static bool check_outputs(const Options *options, Error *error)
+{
+    for (size_t i = 0; i < options->saves.count; i++)
+        if (!output_may_replace(strchr(options->saves.items[i], '=') + 1, &output_kind_npy, error)) return false;
+    if (options->save_owners_path && !output_may_replace(options->save_owners_path, &output_kind_npy, error))
+        return false;
+    return !options->output_path || output_may_replace(options->output_path, &output_kind_png, error);
+}
+
 bool options_parse(int count, char **words, Options *options, Error *error)
 {
     *options = (Options){.command = COMMAND_COUNT};
-    Reader reader = {.words = words, .count = count, .next = 1};
+    WordReader reader = {.words = words, .count = count, .next = 1};
     if (!read_words(&reader, options, error)) return false;
     bool has_command = options->command != COMMAND_COUNT;
     if (options->wants_help || options->wants_version) {
@@ -189,5 +200,6 @@ bool options_parse(int count, char **words, Options *options, Error *error)
         return true;
     }
     if (!has_command) options->command = COMMAND_VIEW;
-    return options_suit_command(&reader, options->command, error) && take_operands(&reader.operands, options, error);
+    return options_suit_command(&reader, options->command, error) && take_operands(&reader.operands, options, error) &&
+           check_outputs(options, error);
 }

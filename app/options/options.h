@@ -16,6 +16,7 @@ typedef enum {
 
 enum { EXIT_CLEAN = 0, EXIT_FOUND_ERROR = 1, EXIT_REFUSED = 2 };
 
+// A plain value. Its strings are main()'s words or interned.
 typedef struct {
     Command command, topic; // what help is about; COMMAND_HELP for everything
     Request request;
@@ -41,10 +42,7 @@ typedef struct {
     bool check;
     uint64_t launch_number;         // from 1; 0 for the default
     char *const *program_arguments; // ends with NULL
-
-    char kept[16384]; // values that were typed as several words, or read from a file: the fields above may point here
-    size_t kept_size;
 } Options;
 
-// `words` is main()'s argv, and must outlive the options.
+// `words` is main()'s argv, and must outlive the options. Refuses an output that would replace a file of another kind.
 bool options_parse(int count, char **words, Options *options, Error *error);

@@ -1,11 +1,10 @@
 #include "app/options/spelling.h"
 
-#include <ctype.h>
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "app/image/image.h"
 #include "cuda/base/span.h"
 #include "cuda/base/text.h"
 #include "cuda/launch/element.h"
@@ -28,7 +27,7 @@ static bool skip_times(const char **at)
 static bool take_number(const char **at, uint64_t most, uint64_t *number)
 {
     skip(at, "");
-    if (!isdigit((unsigned char)**at)) return false;
+    if (!g_ascii_isdigit(**at)) return false;
     char *end;
     errno = 0;
     *number = strtoull(*at, &end, 10);
@@ -63,7 +62,8 @@ bool parse_size(const char *text, uint32_t *width, uint32_t *height, Error *erro
     if (read_numbers(text, sides) != 2 || !sides[0] || !sides[1] || MAX(sides[0], sides[1]) > LIMIT_SIDE)
         return FAIL(error, "expected a width and a height, such as 1920x1080, each from 1 to the limit of %s",
                     grouped(LIMIT_SIDE).text);
-    *width = sides[0], *height = sides[1];
+    *width = sides[0];
+    *height = sides[1];
     return true;
 }
 
@@ -71,7 +71,8 @@ bool parse_pixel(const char *text, uint32_t *x, uint32_t *y, Error *error)
 {
     uint32_t at[3];
     if (read_numbers(text, at) != 2) return FAIL(error, "expected a pixel as X,Y, such as 3,2");
-    *x = at[0], *y = at[1];
+    *x = at[0];
+    *y = at[1];
     return true;
 }
 
@@ -93,8 +94,9 @@ bool parse_format(const char *text, ElementType *type, uint32_t *channels, Error
         const char *at = text;
         uint64_t count = 1;
         if (!skip(&at, element_names[candidate]) && !skip(&at, long_names[candidate])) continue;
-        if ((skip_times(&at) && !take_number(&at, 4, &count)) || !count || *at) break;
-        *type = candidate, *channels = (uint32_t)count;
+        if ((skip_times(&at) && !take_number(&at, IMAGE_MAX_CHANNELS, &count)) || !count || *at) break;
+        *type = candidate;
+        *channels = (uint32_t)count;
         return true;
     }
     return FAIL(error, "expected a type (u8 i8 u16 i16 u32 i32 f16 f32 f64) and perhaps 1 to 4 channels, such as f32 "
@@ -142,7 +144,10 @@ const char *nearest_name(const char *word, Names names)
         size_t distance = SLIP * edit_distance(word, name), common = MIN(length, strlen(name));
         if (common > 2 && (strcasestr(name, word) || strcasestr(word, name)))
             distance = MIN(distance, strncasecmp(name, word, common) == 0 ? SAME_START : WITHIN);
-        if (distance < least) least = distance, nearest = name;
+        if (distance < least) {
+            least = distance;
+            nearest = name;
+        }
     }
     return nearest;
 }
@@ -164,9 +169,8 @@ bool parse_name(const char *word, const char *what, Names names, size_t *index, 
 static bool has_extension(const char *path, const char *extensions)
 {
     const char *dot = strrchr(path, '.');
-    char lower[8] = "";
-    for (size_t i = 0; dot && dot[i + 1] && i < sizeof lower - 1; i++)
-        lower[i] = (char)tolower((unsigned char)dot[i + 1]);
+    if (!dot) return false;
+    g_autofree char *lower = g_ascii_strdown(dot + 1, -1);
     return span_among(span_of(lower), extensions, ' ');
 }
 

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,13 +17,12 @@ uint64_t unique_id(void)
 
 Blob *blob_create(size_t size, Error *error)
 {
-    Blob *blob = malloc(sizeof *blob);
-    uint8_t *data = blob ? pages_allocate(size + 1) : NULL;
+    uint8_t *data = pages_allocate(size + 1);
     if (!data) {
-        free(blob);
         (void)FAIL_NO_MEMORY(error);
         return NULL;
     }
+    Blob *blob = g_new(Blob, 1);
     *blob = (Blob){.references = 1, .id = unique_id(), .size = size, .data = data};
     return blob;
 }
@@ -81,5 +79,5 @@ void blob_release(Blob *blob)
 {
     if (!blob || atomic_fetch_sub(&blob->references, 1) != 1) return;
     pages_free(blob->data, blob->size + 1);
-    free(blob);
+    g_free(blob);
 }

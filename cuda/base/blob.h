@@ -14,10 +14,11 @@ typedef struct {
     uint8_t *data; // followed by a NUL, so text can be read as a string
 } Blob;
 
+// Each gives one reference, or NULL: a blob may be as large as the user likes.
 Blob *blob_create(size_t size, Error *error); // zeroed
 Blob *blob_copy_of(const void *bytes, size_t size, Error *error);
 Blob *blob_read_file(const char *path, size_t size_limit, Error *error);
 Blob *blob_retain(Blob *blob); // NULL is fine here and below
 void blob_release(Blob *blob);
 
-uint64_t unique_id(void);
+uint64_t unique_id(void); // from 1, and never the same twice in one process

@@ -3,6 +3,7 @@
 
 #define LIMIT_SIDE (1U << 30)             // pixels along a buffer's width or height
 #define LIMIT_BUFFER_BYTES (1ULL << 34)   // one buffer, padding included
+#define LIMIT_LINES (1ULL << 32)          // of one buffer, and elements along one: both are numbered in 32 bits
 #define LIMIT_BUILTIN_ELEMENTS (1U << 31) // in a built-in kernel's buffer, padding included: indexes have 32 bits
 #define LIMIT_PICTURE_BYTES (1U << 30)    // a PNG, JPEG or the like once decoded: 16384x16384 u8x4
 #define LIMIT_BUFFERS 30                  // in one launch: a thread keeps one bit for each
@@ -17,6 +18,7 @@
 #define LIMIT_NESTING 128                 // of parentheses, braces and calls
 #define LIMIT_REPEATS 64                  // uses of one option
 #define LIMIT_LIST_ITEMS 1024             // in --args or a fill
+#define LIMIT_LIST_BYTES 8191             // of such a list
 #define LIMIT_WRITERS 100000              // listed for one pixel
 #define LIMIT_PRINTS 65536                // printf calls kept from one launch
 

@@ -1,6 +1,5 @@
 #include "cuda/base/text.h"
 
-#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -17,7 +16,8 @@ void text_append(char *text, size_t capacity, const char *format, ...)
 Grouped grouped(uint64_t number)
 {
     Grouped result = number < 1000 ? (Grouped){{0}} : grouped(number / 1000);
-    text_append(result.text, sizeof result.text, number < 1000 ? "%" PRIu64 : ",%03" PRIu64, number % 1000);
+    size_t length = strlen(result.text);
+    snprintf(result.text + length, sizeof result.text - length, length ? ",%03u" : "%u", (unsigned)(number % 1000));
     return result;
 }
 

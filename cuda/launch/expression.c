@@ -1,32 +1,35 @@
+// A recursive descent that works out each value as it reads it, and builds no tree:
+//
+//     sum     = product {("+" | "-") product}
+//     product = factor {("*" | "/" | "%") factor}
+//     factor  = literal | name | "(" sum ")" | "sizeof" "(" type ")" | ("+" | "-" | "(" type ")" | rounding) factor
 #include "cuda/launch/expression.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "cuda/base/text.h"
 #include "cuda/base/util.h"
 
 #define BLANKS " \t\r\n"
-#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 typedef struct {
     const char *at;
     const Scope *scope;
     int depth;
     Error *error;
-} Parser;
+} ExpressionParser;
 
 // For casts and sizeof.
 typedef struct {
     const char *name;
     int64_t size;
     NumberKind kind;
-} TypeName;
+} CastType;
 
-static const TypeName type_names[] = {
+static const CastType cast_types[] = {
     {"char", 1, NUMBER_INT},    {"short", 2, NUMBER_INT},   {"int", 4, NUMBER_INT},       {"long", 8, NUMBER_LONG},
     {"size_t", 8, NUMBER_LONG}, {"float", 4, NUMBER_FLOAT}, {"double", 8, NUMBER_DOUBLE},
 };
@@ -55,37 +58,37 @@ bool number_to_integer(Number number, int64_t *integer, Error *error)
     return true;
 }
 
-static bool take(Parser *parser, const char *token)
+static bool take(ExpressionParser *parser, const char *token)
 {
     parser->at += strspn(parser->at, BLANKS);
     size_t length = strlen(token);
     if (strncmp(parser->at, token, length) != 0) return false;
-    if (isalpha((unsigned char)*token) && strspn(parser->at, NAME_LETTERS ".") != length) return false;
+    if (g_ascii_isalpha(*token) && strspn(parser->at, IDENTIFIER_LETTERS ".") != length) return false;
     parser->at += length;
     return true;
 }
 
-static bool expected(const Parser *parser, const char *what)
+static bool expected(const ExpressionParser *parser, const char *what)
 {
     if (!*parser->at) return FAIL(parser->error, "expected %s at the end", what);
     return FAIL(parser->error, "expected %s before '%.40s'", what, parser->at);
 }
 
 // "(float)"; takes nothing where that does not come next.
-static const TypeName *take_type(Parser *parser)
+static const CastType *take_type(ExpressionParser *parser)
 {
-    for (size_t i = 0; i < COUNT_OF(type_names); i++) {
-        Parser ahead = *parser;
+    for (size_t i = 0; i < COUNT_OF(cast_types); i++) {
+        ExpressionParser ahead = *parser;
         if (!take(&ahead, "(")) break;
         take(&ahead, "unsigned");
-        if (!take(&ahead, type_names[i].name) || !take(&ahead, ")")) continue;
+        if (!take(&ahead, cast_types[i].name) || !take(&ahead, ")")) continue;
         *parser = ahead;
-        return &type_names[i];
+        return &cast_types[i];
     }
     return NULL;
 }
 
-static bool parse_literal(Parser *parser, Number *value)
+static bool parse_literal(ExpressionParser *parser, Number *value)
 {
     char *real_end, *end;
     double real = strtod(parser->at, &real_end);
@@ -93,7 +96,7 @@ static bool parse_literal(Parser *parser, Number *value)
     uint64_t integer = strtoull(parser->at, &end, 0);
     if (real_end == parser->at) return expected(parser, "a number");
     if (real_end > end && real_end > parser->at + strspn(parser->at, "0123456789")) {
-        bool single = tolower((unsigned char)*real_end) == 'f';
+        bool single = g_ascii_tolower(*real_end) == 'f';
         *value = single ? real_number(strtof(parser->at, NULL), NUMBER_FLOAT) : real_number(real, NUMBER_DOUBLE);
         parser->at = real_end + single;
         return true;
@@ -103,16 +106,18 @@ static bool parse_literal(Parser *parser, Number *value)
     bool is_long = integer > UINT32_MAX || strcspn(end, "lL") < suffix;
     *value = (Number){is_long ? NUMBER_LONG : NUMBER_INT, (int64_t)integer, (double)integer};
     parser->at = end + suffix;
-    if (tolower((unsigned char)*parser->at) == 'f') *value = real_number(real, NUMBER_FLOAT), parser->at++;
+    if (g_ascii_tolower(*parser->at) == 'f') {
+        *value = real_number(real, NUMBER_FLOAT);
+        parser->at++;
+    }
     return true;
 }
 
-static bool parse_name(Parser *parser, Number *value)
+static bool parse_identifier(ExpressionParser *parser, Number *value)
 {
-    char name[128];
-    size_t length = strspn(parser->at, NAME_LETTERS ".");
+    size_t length = strspn(parser->at, IDENTIFIER_LETTERS ".");
     if (!length) return expected(parser, "a number or a name");
-    snprintf(name, sizeof name, "%.*s", (int)MIN(length, sizeof name), parser->at);
+    g_autofree char *name = g_strndup(parser->at, length);
     parser->at += length;
     int64_t integer = strcmp(name, "true") == 0;
     if (!integer && strcmp(name, "false") != 0) {
@@ -153,7 +158,7 @@ static bool apply(char operation, Number *left, Number right, Error *error)
     return true;
 }
 
-static bool cast(const TypeName *type, Number *value, Error *error)
+static bool cast(const CastType *type, Number *value, Error *error)
 {
     int64_t integer = 0;
     if (type->kind >= NUMBER_FLOAT) {
@@ -165,15 +170,16 @@ static bool cast(const TypeName *type, Number *value, Error *error)
     return true;
 }
 
-static bool parse_sum(Parser *parser, Number *value);
-static bool parse_factor(Parser *parser, Number *value);
+static bool parse_sum(ExpressionParser *parser, Number *value);
+static bool parse_factor(ExpressionParser *parser, Number *value);
 
-static bool parse_unary(Parser *parser, Number *value)
+static bool parse_unary(ExpressionParser *parser, Number *value)
 {
-    const TypeName *type = take_type(parser);
+    const CastType *type = take_type(parser);
     if (type) return parse_factor(parser, value) && cast(type, value, parser->error);
     if (take(parser, "sizeof")) {
-        if (!(type = take_type(parser))) return expected(parser, "a type such as (float)");
+        type = take_type(parser);
+        if (!type) return expected(parser, "a type such as (float)");
         *value = integer_number(type->size, NUMBER_LONG);
         return true;
     }
@@ -187,11 +193,11 @@ static bool parse_unary(Parser *parser, Number *value)
     if (take(parser, "-"))
         return parse_factor(parser, value) && apply('*', value, integer_number(-1, NUMBER_INT), parser->error);
     if (take(parser, "(")) return parse_sum(parser, value) && (take(parser, ")") || expected(parser, "')'"));
-    bool literal = isdigit((unsigned char)*parser->at) || *parser->at == '.';
-    return literal ? parse_literal(parser, value) : parse_name(parser, value);
+    bool literal = g_ascii_isdigit(*parser->at) || *parser->at == '.';
+    return literal ? parse_literal(parser, value) : parse_identifier(parser, value);
 }
 
-static bool parse_factor(Parser *parser, Number *value)
+static bool parse_factor(ExpressionParser *parser, Number *value)
 {
     if (++parser->depth > LIMIT_NESTING) return FAIL(parser->error, "it nests past the limit of %d", LIMIT_NESTING);
     bool parsed = parse_unary(parser, value);
@@ -199,8 +205,8 @@ static bool parse_factor(Parser *parser, Number *value)
     return parsed;
 }
 
-static bool parse_chain(Parser *parser, const char *operations, bool (*parse_operand)(Parser *, Number *),
-                        Number *value)
+static bool parse_chain(ExpressionParser *parser, const char *operations,
+                        bool (*parse_operand)(ExpressionParser *, Number *), Number *value)
 {
     if (!parse_operand(parser, value)) return false;
     while (take(parser, "") && *parser->at && strchr(operations, *parser->at)) {
@@ -211,19 +217,19 @@ static bool parse_chain(Parser *parser, const char *operations, bool (*parse_ope
     return true;
 }
 
-static bool parse_product(Parser *parser, Number *value)
+static bool parse_product(ExpressionParser *parser, Number *value)
 {
     return parse_chain(parser, "*/%", parse_factor, value);
 }
 
-static bool parse_sum(Parser *parser, Number *value)
+static bool parse_sum(ExpressionParser *parser, Number *value)
 {
     return parse_chain(parser, "+-", parse_product, value);
 }
 
 bool expression_evaluate(const char *text, const Scope *scope, Number *value, Error *error)
 {
-    Parser parser = {.at = text, .scope = scope, .error = error};
+    ExpressionParser parser = {.at = text, .scope = scope, .error = error};
     if (parse_sum(&parser, value) && (!*parser.at || expected(&parser, "one of + - * / %"))) return true;
     return FAIL(error, "in '%.200s', %s", text, error->text);
 }
@@ -241,7 +247,7 @@ static size_t item_length(const char *text)
 
 static bool split(const char *text, size_t size, ExpressionList *list, Error *error)
 {
-    if (size >= sizeof list->text) return FAIL(error, "the list is past the limit of %zu bytes", sizeof list->text - 1);
+    if (size > LIMIT_LIST_BYTES) return FAIL(error, "the list is past the limit of %d bytes", LIMIT_LIST_BYTES);
     memcpy(list->text, text, size);
     list->text[size] = '\0';
     list->count = 0;
@@ -267,7 +273,7 @@ bool expression_split(const char *text, ExpressionList *list, Error *error)
 
 bool expression_split_vector(const char *text, ExpressionList *list, Error *error)
 {
-    const char *name = text + strspn(text, BLANKS), *opener = name + strspn(name, NAME_LETTERS BLANKS);
+    const char *name = text + strspn(text, BLANKS), *opener = name + strspn(name, IDENTIFIER_LETTERS BLANKS);
     if ((*opener != '(' && *opener != '{') || strncmp(name, "sizeof", strlen("sizeof")) == 0)
         return expression_split(text, list, error);
     const char *closer = opener;

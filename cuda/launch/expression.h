@@ -30,7 +30,7 @@ bool number_to_integer(Number number, int64_t *integer, Error *error);
 
 // Expressions with commas between them. It points into itself, so it must not be copied.
 typedef struct {
-    char text[8192];
+    char text[LIMIT_LIST_BYTES + 1];
     const char *items[LIMIT_LIST_ITEMS]; // without their outer blanks
     size_t count;
 } ExpressionList;

@@ -90,6 +90,9 @@ bool shape_validate(const Shape *shape, const char *name, Error *error)
     if (bytes > (double)LIMIT_BUFFER_BYTES)
         return FAIL(error, "%s would take %.1f GiB, and the limit for a buffer is %llu GiB", name, bytes / (1 << 30),
                     LIMIT_BUFFER_BYTES >> 30);
+    if (MAX(shape_lines(shape), shape_line_bytes(shape) / element_size(shape->type)) > LIMIT_LINES)
+        return FAIL(error, "%s is past the limit of %s lines, or of as many elements in one line", name,
+                    grouped(LIMIT_LINES).text);
     Shape fresh = *shape;
     shape_lay_out(&fresh, shape_pitch(shape));
     g_assert(memcmp(&fresh.strides, &shape->strides, sizeof fresh.strides) == 0); // nobody forgot shape_lay_out()

@@ -51,6 +51,9 @@ void launch_release(Launch *launch);
 // False, naming the limit, for a launch that CUDA would refuse; the second also for one past gridlens's own limits.
 bool launch_fits_cuda(const Launch *launch, Error *error);
 bool launch_validate(const Launch *launch, Error *error);
+
+// False, naming the limit, for a shape that no buffer may have. `name` is the message's subject. The strides must be
+// those of shape_lay_out().
 bool shape_validate(const Shape *shape, const char *name, Error *error);
 
 // Both give NO_BUFFER where there is none.

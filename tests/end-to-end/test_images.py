@@ -215,3 +215,34 @@ def test_huge_headers_are_refused_before_memory_is_taken(attempt, name):
 
     said = attempt(HUGE_FILES[name], status=2, timeout=30, preexec_fn=cap_memory).stderr
     assert any(words in said for words in ("cut short", "limit", "too large")), said
+
+
+OUTPUTS = {
+    "render --window=200x150 -o {}": picture("PNG"),
+    "run program.cu -o {}": picture("PNG"),
+    "check --save out={}": npy(noise(2, 2)),
+    "check --save in=new.npy --save-owners {}": npy(noise(2, 2)),
+}
+
+
+@pytest.mark.parametrize("line", OUTPUTS)
+@pytest.mark.parametrize("name", ["k.cu", "link"])
+def test_an_output_never_replaces_another_kind(gridlens, tmp_path, line, name):
+    (tmp_path / "link").symlink_to("k.cu")
+    for old in {b"__global__ void k() {}", picture("JPEG"), *OUTPUTS.values()} - {OUTPUTS[line]}:
+        (tmp_path / "k.cu").write_bytes(old)
+        # Had any work begun, the missing file would be the complaint.
+        message = gridlens(*line.format(name).split(), "missing.cu", status=2).stderr
+        assert f"{name} exists and is not" in message and "another name" in message
+        assert (tmp_path / "k.cu").read_bytes() == old
+    assert sorted(os.listdir(tmp_path)) == ["k.cu", "link"]
+
+
+@pytest.mark.parametrize("line", [line for line in OUTPUTS if not line.startswith("run")])
+def test_an_output_replaces_its_own_kind_under_any_name(gridlens, tmp_path, line):
+    (tmp_path / "empty").touch()
+    (tmp_path / "same.txt").write_bytes(OUTPUTS[line])
+    for name in ("new.cu", "empty", "same.txt"):
+        gridlens(*line.format(name).split(), "--size=8x8")
+        assert (tmp_path / name).read_bytes() == (tmp_path / "new.cu").read_bytes()
+    assert (tmp_path / "new.cu").read_bytes()[:6] == OUTPUTS[line][:6]

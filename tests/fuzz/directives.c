@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/options/buffer_spec.h"
+#include "app/options/buffer_option.h"
 #include "app/options/directives.h"
-#include "app/scene/scene.h"
+#include "app/scene/build.h"
 
 static bool describes_only_a_launch(const Options *options)
 {
@@ -17,11 +17,11 @@ static bool describes_only_a_launch(const Options *options)
 // A large buffer is no finding, but takes the fuzzer's time and memory.
 static bool stays_small(const char *text)
 {
-    BufferSpec spec = {0};
+    BufferOption option = {0};
     Shape shape = {.width = 5, .height = 3, .depth = 1, .channels = 4};
     g_auto(Error) error = {0};
-    return !buffer_spec_parse(text, &spec, &error) ||
-           (buffer_spec_apply(&spec, PITCH_AUTO, NULL, &shape, &error) && shape_bytes(&shape) < 1 << 16 &&
+    return !buffer_option_parse(text, &option, &error) ||
+           (buffer_option_apply(&option, PITCH_AUTO, NULL, &shape, &error) && shape_bytes(&shape) < 1 << 16 &&
             shape.width < 99 && shape.height < 99);
 }
 
@@ -33,8 +33,10 @@ static void build(Request *request)
     for (size_t i = 0; i < request->buffers.count; i++)
         if (!stays_small(request->buffers.items[i])) return;
     request->lesson = "pitch";
-    request->width = 5, request->height = 3, request->pitch = PITCH_AUTO;
-    if (!cache && !(cache = scene_cache_create(&error))) return;
+    request->width = 5;
+    request->height = 3;
+    request->pitch = PITCH_AUTO;
+    if (!cache) cache = scene_cache_new();
     if (scene_build(cache, request, NULL, &scene, &error)) scene_release(&scene);
 }
 

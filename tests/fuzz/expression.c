@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/options/buffer_spec.h"
+#include "app/options/buffer_option.h"
 
 static bool look_up(void *context, const char *name, int64_t *value, Error *error)
 {
@@ -27,9 +27,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
             expression_evaluate(list.items[i], NULL, &number, &error);
         }
 
-    BufferSpec spec = {0};
+    BufferOption option = {0};
     Shape shape = {.width = 3, .height = 2, .depth = 1, .channels = 1};
-    if (buffer_spec_parse(text, &spec, &error) && buffer_spec_apply(&spec, 0, &scope, &shape, &error) &&
+    if (buffer_option_parse(text, &option, &error) && buffer_option_apply(&option, 0, &scope, &shape, &error) &&
         shape_bytes(&shape) > LIMIT_BUFFER_BYTES)
         abort();
     free(text);

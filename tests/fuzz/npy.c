@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/image/pixels.h"
-#include "app/image/readers.h"
+#include "app/image/convert.h"
+#include "app/image/npy.h"
 
 static void read_and_convert(const void *bytes, size_t size)
 {
@@ -11,7 +11,7 @@ static void read_and_convert(const void *bytes, size_t size)
     if (!file) return;
     Image image = {0};
     g_auto(Error) error = {0};
-    if (read_npy(file, size, &image, &error)) {
+    if (npy_read(file, size, &image, &error)) {
         if (image.pixels->size != shape_bytes(&image.shape) || image.pixels->size > size) abort();
         Shape shape = shape_packed(size % ELEMENT_TYPE_COUNT, size % LAYOUT_COUNT, 3, 2, size % 4 + 1);
         blob_release(image_convert(&image, &shape, &error));

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cuda/base/text.h"
 #include "cuda/launch/expression.h"
 #include "tests/support/ptx.h"
 
@@ -49,21 +48,22 @@ static void agrees_with_the_compiler(void **state)
 }
 
 // Writes a random tree with only the parentheses that precedence needs, and gives its value.
-static int64_t write_random(uint64_t *seed, int depth, int least_precedence, char *text, size_t capacity)
+static int64_t write_random(uint64_t *seed, int depth, int least_precedence, GString *text)
 {
     if (depth == 0 || random_between(seed, 0, 4) == 0) {
         int64_t leaf = (int64_t)random_between(seed, 0, 18) - 9;
-        text_append(text, capacity, " %d", (int)leaf);
+        g_string_append_printf(text, " %d", (int)leaf);
         return leaf;
     }
     uint32_t choice = random_between(seed, 0, 4);
     int precedence = choice >= 2;
-    char right_text[4096] = "";
-    text_append(text, capacity, precedence < least_precedence ? "(" : "");
-    int64_t left = write_random(seed, depth - 1, precedence, text, capacity);
-    int64_t right = write_random(seed, depth - 1, precedence + 1, right_text, sizeof right_text);
+    g_autoptr(GString) right_text = g_string_new(NULL);
+    g_string_append(text, precedence < least_precedence ? "(" : "");
+    int64_t left = write_random(seed, depth - 1, precedence, text);
+    int64_t right = write_random(seed, depth - 1, precedence + 1, right_text);
     if (right == 0 && choice > 2) choice = 2;
-    text_append(text, capacity, "%c%s%s", "+-*/%"[choice], right_text, precedence < least_precedence ? ")" : "");
+    g_string_append_printf(text, "%c%s%s", "+-*/%"[choice], right_text -> str,
+                           precedence < least_precedence ? ")" : "");
     const int64_t results[] = {left + right, left - right, left * right, right ? left / right : 0,
                                right ? left % right : 0};
     return results[choice];
@@ -74,9 +74,9 @@ static void random_trees_keep_their_value(void **state)
     (void)state;
     uint64_t seed = 1;
     for (int i = 0; i < 5000; i++) {
-        char text[4096] = "";
-        int64_t wanted = write_random(&seed, 4, 0, text, sizeof text);
-        assert_int_equal(value_of(text).integer, wanted);
+        g_autoptr(GString) text = g_string_new(NULL);
+        int64_t wanted = write_random(&seed, 4, 0, text);
+        assert_int_equal(value_of(text->str).integer, wanted);
     }
 }
 
@@ -120,10 +120,10 @@ static void lists_divide_at_outer_commas(void **state)
     ExpressionList list;
     g_auto(Error) error = {0};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        char joined[64] = "";
+        g_autoptr(GString) joined = g_string_new(NULL);
         assert_succeeds(expression_split_vector(cases[i][0], &list, &error), &error);
-        for (size_t k = 0; k < list.count; k++) text_append(joined, sizeof joined, "%s|", list.items[k]);
-        assert_string_equal(joined, cases[i][1]);
+        for (size_t k = 0; k < list.count; k++) g_string_append_printf(joined, "%s|", list.items[k]);
+        assert_string_equal(joined->str, cases[i][1]);
     }
     assert_false(expression_split("a),b", &list, &error));
 }

@@ -1,8 +1,10 @@
 // Converting and resizing images, and the embedded picture.
 #include <string.h>
 
-#include "app/image/pixels.h"
+#include "app/image/convert.h"
+#include "app/image/sample.h"
 #include "cuda/launch/element.h"
+#include "cuda/launch/launch.h"
 #include "tests/support/support.h"
 
 static Error error;
@@ -180,6 +182,18 @@ static void test_the_sample_fills_any_size(void **state)
     assert_non_null(strstr(error.text, "limit"));
 }
 
+static void test_lines_and_their_elements_are_numbered_in_32_bits(void **state)
+{
+    (void)state;
+    for (Layout layout = 0; layout < LAYOUT_COUNT; layout++)
+        for (uint32_t channels = 4; channels <= 5; channels++) {
+            bool tall = layout == LAYOUT_PLANES;
+            Shape shape = shape_packed(ELEMENT_U8, layout, tall ? 1 : LIMIT_SIDE, tall ? LIMIT_SIDE : 1, channels);
+            assert_int_equal(shape_validate(&shape, "it", &error), channels == 4);
+            if (channels > 4) assert_non_null(strstr(error.text, "4,294,967,296 lines"));
+        }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -190,6 +204,7 @@ int main(void)
         cmocka_unit_test(test_an_unchanged_image_is_shared),
         cmocka_unit_test(test_the_sample_has_a_red_a_green_and_a_blue_balloon),
         cmocka_unit_test(test_the_sample_fills_any_size),
+        cmocka_unit_test(test_lines_and_their_elements_are_numbered_in_32_bits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

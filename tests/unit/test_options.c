@@ -2,11 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "app/options/buffer_option.h"
 #include "app/options/directives.h"
 #include "app/options/option_table.h"
 #include "app/options/spelling.h"
 #include "app/report/terminal.h"
-#include "cuda/base/text.h"
+#include "cuda/base/shell.h"
 #include "cuda/infer/names.h"
 #include "tests/support/ptx.h"
 
@@ -138,22 +139,42 @@ static void a_file_describes_nothing_else(void **state)
     }
 }
 
+static void long_values_are_kept_whole(void **state)
+{
+    (void)state;
+    g_autofree char *name = g_strnfill(20000, 'n');
+    g_autofree char *buffer = g_strdup_printf("%s:size=%s.w,1:fill=%s.npy", name, name, name);
+    g_autofree char *source = g_strdup_printf("// gridlens: --buffer %s", buffer);
+    assert_succeeds(directives_read("k.cu", source, &options, &error), &error);
+    const char *kept = options.request.buffers.items[0];
+    assert_string_equal(kept, buffer);
+    assert_true(directives_hold(&options, kept) && !directives_hold(&options, buffer));
+
+    BufferOption option = {0};
+    assert_succeeds(buffer_option_parse(kept, &option, &error), &error);
+    assert_string_equal(option.name, name);
+    assert_string_equal(option.size + strlen(name), ".w,1");
+    assert_string_equal(option.fill + strlen(name), ".npy");
+}
+
 static void quoted_words_survive_a_shell(void **state)
 {
     (void)state;
     static const char letters[] = "a '\"\\$`*?{},;&|()~#!\n=-\xc3\xa9";
-    static char command[32768] = "printf '%s/'", wanted[sizeof command], echoed[sizeof command];
+    static char echoed[32768];
+    g_autoptr(GString) command = g_string_new("printf '%s/'");
+    g_autoptr(GString) wanted = g_string_new(NULL);
     uint64_t seed = 1;
     for (int i = 0; i < 1000; i++) {
         char word[8] = "";
         for (uint32_t k = random_between(&seed, 0, 7); k > 0; k--)
             word[strlen(word)] = letters[random_between(&seed, 0, sizeof letters - 2)];
-        text_append_quoted(command, sizeof command, word);
-        text_append(wanted, sizeof wanted, "%s/", word);
+        shell_append_word(command, word);
+        g_string_append_printf(wanted, "%s/", word);
     }
-    FILE *shell = popen(command, "r");
+    FILE *shell = popen(command->str, "r");
     assert_true(shell && fread(echoed, 1, sizeof echoed - 1, shell) > 0 && pclose(shell) == 0);
-    assert_string_equal(echoed, wanted);
+    assert_string_equal(echoed, wanted->str);
 }
 
 static void only_well_formed_text_reaches_a_terminal(void **state)
@@ -213,6 +234,7 @@ int main(void)
         cmocka_unit_test(slips_get_a_way_out),
         cmocka_unit_test(a_file_describes_its_launch),
         cmocka_unit_test(a_file_describes_nothing_else),
+        cmocka_unit_test(long_values_are_kept_whole),
         cmocka_unit_test(quoted_words_survive_a_shell),
         cmocka_unit_test(only_well_formed_text_reaches_a_terminal),
         cmocka_unit_test(names_tell_their_meaning),

@@ -1,24 +1,11 @@
-#include "app/image/pixels.h"
+#include "app/image/elements.h"
 
+#include <glib.h>
 #include <string.h>
 
-#include "cuda/launch/launch.h"
-
-bool image_create(Shape shape, bool is_array, Image *image, Error *error)
+void elements_visit_spans(const Shape *shape, SpanVisitor *visit, const void *context)
 {
-    *image = (Image){shape, NULL, is_array};
-    if (shape_validate(&shape, "the image", error)) image->pixels = blob_create(shape_bytes(&shape), error);
-    return image->pixels;
-}
-
-void image_release(Image *image)
-{
-    blob_release(image->pixels);
-    *image = (Image){0};
-}
-
-void visit_spans(const Shape *shape, SpanVisitor *visit, const void *context)
-{
+    g_assert(shape->depth == 1);
     uint64_t across = divide_up(shape->width, TILE_SIDE), tiles = across * divide_up(shape->height, TILE_SIDE);
 #pragma omp parallel for if (shape_elements(shape) > PARALLEL_ELEMENTS)
     for (uint64_t tile = 0; tile < tiles; tile++) {
@@ -39,7 +26,7 @@ typedef struct {
     uint8_t *to;
     Strides step;
     uint32_t channels, size;
-} Copy;
+} ElementCopy;
 
 static inline void copy_strided(uint8_t *to, uint64_t to_step, const uint8_t *from, int64_t from_step, uint32_t count,
                                 size_t size)
@@ -49,7 +36,7 @@ static inline void copy_strided(uint8_t *to, uint64_t to_step, const uint8_t *fr
 
 static void copy_span(const void *context, uint32_t x, uint32_t y, uint32_t count)
 {
-    const Copy *copy = context;
+    const ElementCopy *copy = context;
     for (uint32_t c = 0; c < copy->channels; c++) {
         int64_t step = copy->from.x_step;
         const uint8_t *from = copy->from.origin + (x * step + y * copy->from.y_step + c * copy->from.channel_step);
@@ -65,10 +52,11 @@ static void copy_span(const void *context, uint32_t x, uint32_t y, uint32_t coun
 
 void elements_copy(Elements from, const Shape *shape, uint8_t *to)
 {
-    visit_spans(shape, copy_span, &(Copy){from, to, shape->strides, shape->channels, element_size(shape->type)});
+    elements_visit_spans(shape, copy_span,
+                         &(ElementCopy){from, to, shape->strides, shape->channels, element_size(shape->type)});
 }
 
-void swap_byte_order(uint8_t *bytes, size_t size, uint32_t element_bytes)
+void elements_swap_bytes(uint8_t *bytes, size_t size, uint32_t element_bytes)
 {
     for (uint8_t *element = bytes; element < bytes + size; element += element_bytes)
         for (uint8_t *low = element, *high = element + element_bytes - 1; low < high; low++, high--) {

@@ -1,0 +1,17 @@
+#include "app/image/image.h"
+
+#include "cuda/launch/launch.h"
+
+bool image_create(Shape shape, bool is_array, Image *image, Error *error)
+{
+    g_assert(shape_is_image(&shape));
+    *image = (Image){shape, NULL, is_array};
+    if (shape_validate(&shape, "the image", error)) image->pixels = blob_create(shape_bytes(&shape), error);
+    return image->pixels;
+}
+
+void image_release(Image *image)
+{
+    blob_release(image->pixels);
+    *image = (Image){0};
+}
