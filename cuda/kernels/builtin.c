@@ -1,8 +1,8 @@
 #include "cuda/kernels/builtin.h"
 
-#include <stdio.h>
 #include <string.h>
 
+#include "cuda/base/embedded.h"
 #include "cuda/base/text.h"
 #include "cuda/kernels/arguments.h"
 #include "cuda/kernels/entries.h"
@@ -27,6 +27,7 @@ const size_t builtin_count = COUNT_OF(builtins);
 enum {
     GRID_STRIDE_PASSES = 4,        // at least, so that the loop shows on a small image
     GRID_STRIDE_THREADS = 1 << 18, // at most: about what a large GPU holds at once
+    MOST_CHANNELS = 4,             // that mappings.cu has entries for
     STEPS_A_PIXEL = 1024,          // more than any operation takes
 };
 
@@ -36,7 +37,7 @@ enum { OUT, IN, OTHER, OPERANDS };
 typedef struct {
     uint32_t width, height;
     Steps step;
-} View;
+} OperandView;
 
 static uint32_t planes_of(const Shape *shape)
 {
@@ -44,20 +45,20 @@ static uint32_t planes_of(const Shape *shape)
 }
 
 // `line` is what the kernel takes for the pitch, in elements. Arithmetic wraps at 32 bits, as it would in the kernel.
-static View plain_view(const Shape *shape, uint32_t line)
+static OperandView plain_view(const Shape *shape, uint32_t line)
 {
     const Steps steps[LAYOUT_COUNT] = {
         {shape->channels, line, 1}, {line, 1, line * shape->width}, {1, line, line * shape->height}};
-    return (View){shape->width, shape->height, steps[shape->layout]};
+    return (OperandView){shape->width, shape->height, steps[shape->layout]};
 }
 
 // With x along memory, and lines that lie end to end joined into one.
-static View wide_view(const Shape *shape, uint32_t line)
+static OperandView wide_view(const Shape *shape, uint32_t line)
 {
-    View view = plain_view(shape, line);
-    if (shape->layout == LAYOUT_COLS) view = (View){view.height, view.width, {1, line, view.step.channel}};
+    OperandView view = plain_view(shape, line);
+    if (shape->layout == LAYOUT_COLS) view = (OperandView){view.height, view.width, {1, line, view.step.channel}};
     if (line != view.width * view.step.x) return view;
-    return (View){view.width * view.height, 1, {view.step.x, line * view.height, view.step.channel}};
+    return (OperandView){view.width * view.height, 1, {view.step.x, line * view.height, view.step.channel}};
 }
 
 static uint32_t line_step(StrideSource stride, const Shape *shape, uint32_t grid_width)
@@ -69,7 +70,7 @@ static uint32_t line_step(StrideSource stride, const Shape *shape, uint32_t grid
 
 static uint64_t wide_runs(const Shape *shape)
 {
-    View view = wide_view(shape, line_step(STRIDE_PITCH, shape, 0));
+    OperandView view = wide_view(shape, line_step(STRIDE_PITCH, shape, 0));
     uint64_t line_bytes = (uint64_t)view.width * view.step.x * element_size(shape->type);
     return view.height * divide_up(line_bytes, WIDE_BYTES(planes_of(shape)));
 }
@@ -101,6 +102,9 @@ static bool suits(const BuiltinChoice *choice, const Buffer *buffer, const Shape
         return FAIL(error, "the built-in kernels take u8, u16 and f32, and %s is %s: choose one with --format",
                     buffer->name, element_names[shape->type]);
     if (!shape_validate(shape, buffer->name, error)) return false;
+    if (shape->depth > 1 || shape->channels > MOST_CHANNELS)
+        return FAIL(error, "the built-in kernels take one slice of 1 to %d channels, and %s has %u slice%s of %u",
+                    MOST_CHANNELS, buffer->name, shape->depth, plural(shape->depth), shape->channels);
     if (shape_bytes(shape) / element_size(shape->type) > LIMIT_BUILTIN_ELEMENTS)
         return FAIL(error, "%s is past the built-in kernels' limit of %s elements, padding included", buffer->name,
                     grouped(LIMIT_BUILTIN_ELEMENTS).text);
@@ -130,21 +134,18 @@ static bool find_buffers(const BuiltinChoice *choice, const Launch *launch, cons
 
 static Kernel *kernel_for(const BuiltinChoice *choice, const Shape *shape, Error *error)
 {
-    char entry[64];
     bool low = choice->eight_bit_picture && shape->type == ELEMENT_U16;
     bool by_planes = choice->mapping == MAPPING_WIDE && planes_of(shape) > 1;
-    snprintf(entry, sizeof entry, "%s%s_%s%sx%u", mapping_names[choice->mapping], by_planes ? "_planes" : "",
-             element_names[shape->type], low ? "low" : "", shape->channels);
-    char *dash = strchr(entry, '-');
-    if (dash) *dash = '_';
-    return builtin_entry(choice->builtin->name, entry, error);
+    g_autofree char *entry = g_strdup_printf("%s%s_%s%sx%u", mapping_names[choice->mapping], by_planes ? "_planes" : "",
+                                             element_names[shape->type], low ? "low" : "", shape->channels);
+    return builtin_entry(choice->builtin->name, g_strdelimit(entry, "-", '_'), error);
 }
 
 // In the order of ENTRY in mappings.cu.
 static void set_arguments(const BuiltinChoice *choice, const Buffer *const *buffers, Launch *launch)
 {
     uint64_t pointers[OPERANDS];
-    View views[OPERANDS];
+    OperandView views[OPERANDS];
     for (int i = 0; i < OPERANDS; i++) {
         const Shape *shape = &buffers[i]->shape;
         uint32_t line = line_step(choice->stride, shape, launch->grid.x * launch->block.x);
@@ -155,6 +156,7 @@ static void set_arguments(const BuiltinChoice *choice, const Buffer *const *buff
     const void *values[] = {&pointers[OUT],     &pointers[IN],    &pointers[OTHER], &views[OUT].width,
                             &views[OUT].height, &views[OUT].step, &views[IN].step,  &views[OTHER].step,
                             &guarded,           &choice->seconds};
+    g_assert(launch->kernel->parameter_count == COUNT_OF(values));
     for (size_t i = 0; i < COUNT_OF(values); i++) {
         const Parameter *parameter = &launch->kernel->parameters[i];
         memcpy(launch->arguments + parameter->offset, values[i], parameter->size);
@@ -185,4 +187,11 @@ bool builtin_bind(const BuiltinChoice *choice, Launch *launch, Error *error)
     set_arguments(choice, buffers, launch);
     allow_for_loops(choice->mapping, &buffers[OUT]->shape, launch);
     return true;
+}
+
+const char *builtin_source(const char *file)
+{
+    g_autofree char *name = g_strconcat("kernels/", file, NULL);
+    const EmbeddedFile *source = embedded_file(name);
+    return source ? source->data : NULL;
 }

@@ -37,7 +37,7 @@ typedef struct {
 Dim3 builtin_grid(Mapping mapping, const Shape *shape, Dim3 block);
 
 // Sets the kernel and arguments of a launch that has its grid, its block and its buffers "in", "out" and perhaps
-// "other". Kernels are kept, so the same choice gives the same Kernel. Refuses a format that the built-ins lack.
+// "other". Kernels are kept, so the same choice gives the same Kernel. Refuses a shape that the built-ins lack.
 bool builtin_bind(const BuiltinChoice *choice, Launch *launch, Error *error);
 
 // The text of one of a built-in kernel's `files`, or NULL.

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/image/pixels.h"
 #include "cuda/kernels/builtin.h"
 #include "cuda/launch/element.h"
 #include "tests/support/support.h"
@@ -32,7 +31,7 @@ static void add_buffer(Run *run, const char *name, Shape shape, uint64_t *seed)
     Launch *launch = &run->launch;
     Buffer *buffer = &launch->buffers[launch->buffer_count];
     *buffer = (Buffer){.shape = shape, .window = FIRST_BUFFER_WINDOW + launch->buffer_count++, .must_be_filled = !seed};
-    snprintf(buffer->name, sizeof buffer->name, "%s", name);
+    buffer_set_name(buffer, name);
     if (!seed) return;
     buffer->contents = blob_create(shape_bytes(&shape), &error);
     assert_non_null(buffer->contents);
@@ -353,6 +352,12 @@ static void test_refusals(void **state)
     assert_refused(&run, "one layout and pitch");
     out->width = 5;
     assert_refused(&run, "one size and format");
+    out->depth = 2;
+    assert_refused(&run, "out has 2 slices of 1");
+    out->depth = 1;
+    out->channels = 5;
+    assert_refused(&run, "out has 1 slice of 5");
+    out->channels = 1;
     out->height = 1 << 27;
     assert_refused(&run, "limit");
     out->type = ELEMENT_I32;
