@@ -1,4 +1,5 @@
 # Each NAME.c becomes the libFuzzer program fuzz_NAME; NAME.dict, if there is one, holds the words of its format.
+# The folder seeds/NAME holds the inputs that it starts from, and its test fails without any.
 if(NOT CMAKE_C_COMPILER_ID STREQUAL Clang)
   message(FATAL_ERROR "GRIDLENS_FUZZ needs clang: configure a new folder with -DCMAKE_C_COMPILER=clang")
 endif()
@@ -19,5 +20,8 @@ foreach(source IN LISTS fuzz_sources)
 
   file(GLOB dictionary CONFIGURE_DEPENDS ${name}.dict)
   list(TRANSFORM dictionary PREPEND -dict=)
-  add_test(NAME fuzz/${name} COMMAND fuzz_${name} ${dictionary} -seed=1 -runs=20000 -max_total_time=30)
+  add_test(NAME fuzz/${name}
+           COMMAND "${CMAKE_COMMAND}" -DFUZZER=$<TARGET_FILE:fuzz_${name}> "-DDICTIONARY=${dictionary}"
+                   "-DSEEDS=${CMAKE_CURRENT_SOURCE_DIR}/seeds/${name}" "-DCORPUS=${CMAKE_CURRENT_BINARY_DIR}/corpus/${name}"
+                   -P "${CMAKE_CURRENT_SOURCE_DIR}/run.cmake")
 endforeach()
