@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/image/image.h"
+#include "app/image/save.h"
 
 bool surface_create(Surface *surface, uint32_t width, uint32_t height, Error *error)
 {
