@@ -1,7 +1,5 @@
 #include "cuda/cpu/builder.h"
 
-#include "cuda/ptx/constant.h"
-
 #define OPERATION_SHAPE(name, result_bits, source_bits, sources, ...) {(result_bits) / 32, (source_bits) / 32, sources},
 
 static const struct {

@@ -74,26 +74,3 @@ static inline const char *rule_sources(const Rule *rule)
 {
     return rule_has_result(rule) ? strchr(rule->operands, '=') + 1 : rule->operands;
 }
-
-static inline uint32_t type_bits(PtxType type)
-{
-    return ptx_types[type].size * 8;
-}
-
-static inline bool type_is_signed(PtxType type)
-{
-    return type >= TYPE_S8 && type <= TYPE_S64;
-}
-
-static inline bool type_is_float(PtxType type)
-{
-    return type >= TYPE_F16 && type <= TYPE_F64;
-}
-
-// The type of each half of a packed pair; TYPE_NONE for any other.
-static inline PtxType type_of_halves(PtxType type)
-{
-    static const PtxType halves[TYPE_COUNT] = {
-        [TYPE_F16X2] = TYPE_F16, [TYPE_BF16X2] = TYPE_BF16, [TYPE_U16X2] = TYPE_U16, [TYPE_S16X2] = TYPE_S16};
-    return halves[type];
-}

@@ -5,103 +5,8 @@
 #include <stdatomic.h>
 
 #include "cuda/base/blob.h"
-#include "cuda/ir/element_type.h"
-
-// clang-format off
-typedef enum {
-    TYPE_NONE, TYPE_PRED,
-    TYPE_B8, TYPE_B16, TYPE_B32, TYPE_B64,
-    TYPE_U8, TYPE_U16, TYPE_U32, TYPE_U64,
-    TYPE_S8, TYPE_S16, TYPE_S32, TYPE_S64,
-    TYPE_F16, TYPE_F16X2, TYPE_BF16, TYPE_BF16X2, TYPE_F32, TYPE_F64,
-    TYPE_U16X2, TYPE_S16X2,
-    TYPE_COUNT
-} PtxType;
-
-// %warpid reads as the warp's place in its block. Registers that tell of the hardware or the time (%smid, %clock,
-// %globaltimer) are SPECIAL_CLOCK if they advance, and otherwise become constants.
-typedef enum {
-    SPECIAL_TID_X, SPECIAL_TID_Y, SPECIAL_TID_Z, SPECIAL_NTID_X, SPECIAL_NTID_Y, SPECIAL_NTID_Z,
-    SPECIAL_CTAID_X, SPECIAL_CTAID_Y, SPECIAL_CTAID_Z, SPECIAL_NCTAID_X, SPECIAL_NCTAID_Y, SPECIAL_NCTAID_Z,
-    SPECIAL_LANEID, SPECIAL_WARPID,
-    SPECIAL_LANEMASK_EQ, SPECIAL_LANEMASK_LT, SPECIAL_LANEMASK_LE, SPECIAL_LANEMASK_GT, SPECIAL_LANEMASK_GE,
-    SPECIAL_DYNAMIC_SMEM_SIZE,
-    SPECIAL_CLOCK, // reads as the steps that the thread has spent in loops, so that runs repeat
-    SPECIAL_COUNT
-} Special;
-// clang-format on
-
-typedef struct {
-    const char *name; // "u32"
-    uint32_t size;    // bytes; 0 for TYPE_NONE and TYPE_PRED
-} PtxTypeInfo;
-
-extern const PtxTypeInfo ptx_types[TYPE_COUNT];
-extern const char *const special_names[SPECIAL_COUNT]; // "%tid.x"
-
-// False for a type that no buffer's elements can have.
-bool element_type_of(PtxType type, ElementType *element);
-
-typedef enum { SPACE_GENERIC, SPACE_GLOBAL, SPACE_SHARED, SPACE_LOCAL, SPACE_CONST, SPACE_PARAM } Space;
-
-typedef enum {
-    OPERAND_NONE, // absent, or the sink `_`
-    OPERAND_REGISTER,
-    OPERAND_IMMEDIATE,
-    OPERAND_SPECIAL, // only as the source of a `mov`
-    OPERAND_VECTOR,  // {a, b}
-    OPERAND_PAIR,    // a|b
-} OperandKind;
-
-typedef struct Operand {
-    OperandKind kind;
-    PtxType type;   // a register's as declared; an immediate's as written: TYPE_S64, TYPE_F32 or TYPE_F64
-    bool negated;   // !p
-    uint32_t index; // of the register; the Special; or how many items
-    uint64_t bits;  // of an immediate
-    const struct Operand *items;
-} Operand;
-
-// Operands are in PTX's order, less the address of an access.
-typedef enum {
-    ROLE_COMPUTE, // registers in, registers out; also fences, `nanosleep`, `activemask` and `isspacep`
-    ROLE_LOAD,    // ld, ldu: destination
-    ROLE_STORE,   // st: source
-    ROLE_ATOMIC,  // atom: destination, sources; red: the same with OPERAND_NONE for a destination
-    ROLE_BRANCH,
-    ROLE_EXIT,    // a kernel's last instruction is always an unguarded one
-    ROLE_ASSERT,  // a failed assert: the thread stops
-    ROLE_TRAP,    // the thread stops: "trap" (brkpt too), or "call" through a pointer to no function
-    ROLE_PRINT,   // printf: the format's address, the arguments' address; 64-bit registers or immediates
-    ROLE_BARRIER, // bar and barrier, but for bar.warp.sync
-    ROLE_WARP,    // shfl, vote, match, redux and bar.warp, all .sync: the last operand is the member mask
-} Role;
-
-typedef struct {
-    uint32_t file, line; // index into the kernel's files; in the user's own code where a library call was inlined
-} SourceLine;
-
-typedef struct {
-    Role role;
-    const char *spelling; // "mad.lo.s32"; `cvta` has become a `mov` or `cvt`
-    Operand guard;        // @p, or OPERAND_NONE
-    const Operand *operands;
-    uint32_t operand_count;
-    SourceLine source;
-
-    // Accesses. A call's parameters have become SPACE_LOCAL, so SPACE_PARAM is the kernel's own.
-    Space space;
-    PtxType type;    // of one vector item
-    uint32_t size;   // bytes in all: a power of two up to 32
-    bool ordered;    // ld and st with .relaxed, .acquire or .release, which count as atomic
-    Operand base;    // a register of 32 or 64 bits, or OPERAND_NONE for a fixed address
-    uint64_t offset; // added to the base; shared and local addresses wrap at 32 bits when the base has 32
-
-    // Branches.
-    uint32_t target;
-    uint32_t steps; // what taking it costs against the step limit: 0 forwards, about the loop's length backwards
-    bool polls;     // it closes a loop that may be waiting for another thread, which must then get to run
-} Instruction;
+#include "cuda/base/error.h"
+#include "cuda/ir/instruction.h"
 
 // Every variable's place is a multiple of this, whatever it declares. An access that is aligned within its variable is
 // then aligned in a GPU's memory too, where it would otherwise fault.
@@ -158,16 +63,16 @@ typedef struct Kernel {
 
     uint32_t max_threads;       // .maxntid, or 0
     uint32_t required_block[3]; // .reqntid, or zeros
+    const char *refusal;        // why no back end can run it, or NULL
     void *storage;              // owns everything above
 } Kernel;
 
 Kernel *kernel_retain(Kernel *kernel); // NULL is fine for both
 void kernel_release(Kernel *kernel);
 
+// False, naming the instruction and its source line, for a kernel that has one outside cuda/ir/instruction_set.h.
+// Only kernels that pass may be given to a back end.
+bool kernel_runnable(const Kernel *kernel, Error *error);
+
 // Whether `word` is one of the dot-separated parts of the spelling: "mad", "lo" or "s32".
 bool instruction_has(const Instruction *instruction, const char *word);
-
-static inline bool instruction_is_access(const Instruction *instruction)
-{
-    return instruction->role == ROLE_LOAD || instruction->role == ROLE_STORE || instruction->role == ROLE_ATOMIC;
-}

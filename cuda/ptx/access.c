@@ -5,16 +5,16 @@ typedef struct {
     uint32_t vector;
     uint32_t sources;  // of an atomic; 0 where no operation is named
     bool cache_policy; // an extra operand, which changes no result
-} Modifiers;
+} AccessWords;
 
 // Reads the spelling into the instruction's fields, and writes it anew with its space in the plainest form.
-static bool read_spelling(Lowering *lowering, Statement *statement, Modifiers *modifiers)
+static bool read_spelling(Lowering *lowering, Statement *statement, AccessWords *modifiers)
 {
     static const char *const space_words[] = {"", "global", "shared", "local", "const", "param"};
     Instruction *access = &statement->instruction;
     char *spelling = arena_allocate(&lowering->arena, statement->opcode.text.length + 1), *out = spelling;
     if (!spelling) return FAIL_NO_MEMORY(lowering->error);
-    *modifiers = (Modifiers){.vector = 1};
+    *modifiers = (AccessWords){.vector = 1};
     for (const char *at = access->spelling, *end = at; *end; at = end + 1) {
         end = strchrnul(at, '.');
         Span word = span_between(at, end);
@@ -57,7 +57,7 @@ static bool holds(Operand operand, PtxType type, uint32_t vector, bool written)
     return true;
 }
 
-static bool operands_fit(const Statement *statement, Modifiers modifiers)
+static bool operands_fit(const Statement *statement, AccessWords modifiers)
 {
     const Instruction *access = &statement->instruction;
     const Operand *operands = statement->operands;
@@ -86,7 +86,7 @@ bool lower_access(Lowering *lowering, Statement *statement)
     char initial = access->spelling[0];
     access->role = initial == 'l' ? ROLE_LOAD : initial == 's' ? ROLE_STORE : ROLE_ATOMIC;
     if (statement->address_position == UNSET) return FAIL_AT(lexer, statement->opcode, "this needs an [address]");
-    Modifiers modifiers;
+    AccessWords modifiers;
     if (!read_spelling(lowering, statement, &modifiers)) return false;
     if (!access->size || access->size > 32)
         return FAIL_AT(lexer, statement->opcode, "an access needs a type, and moves at most 32 bytes");

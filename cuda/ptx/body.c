@@ -71,7 +71,7 @@ static bool lower_indexed_branch(Lowering *lowering)
         if (!lexer_expect_kind(&targets, TOKEN_WORD, "a label", &label) ||
             !new_register(lowering, TYPE_PRED, &chosen) ||
             !emit(lowering, (Instruction){.spelling = "setp.eq.u32", .operand_count = 3},
-                  (Operand[]){chosen, index, immediate(number++)}) ||
+                  (Operand[]){chosen, index, operand_immediate(number++)}) ||
             !emit_jump(lowering, chosen, label))
             return false;
     } while (lexer_accept(&targets, ","));

@@ -157,7 +157,7 @@ static bool lower_candidate(Lowering *lowering, Call *call, Operand pointer, siz
     Operand differs;
     if (!new_register(lowering, TYPE_PRED, &differs) ||
         !emit(lowering, (Instruction){.spelling = "setp.ne.u64", .operand_count = 3},
-              (Operand[]){differs, pointer, immediate(function_address(index))}))
+              (Operand[]){differs, pointer, operand_immediate(function_address(index))}))
         return false;
     size_t skip = lowering->instructions.count;
     if (!emit_bra(lowering, differs, 0) || !inline_call(lowering, call, &lowering->module->functions.items[index]) ||
@@ -203,7 +203,8 @@ static bool lower_print(Lowering *lowering, const Call *call)
             !copy_value(lowering, call, (Value){UNSET, operands[i]}, call->arguments.items[i]))
             return false;
     return emit(lowering, (Instruction){.role = ROLE_PRINT, .spelling = "vprintf", .operand_count = 2}, operands) &&
-           (!call->results.count || copy_value(lowering, call, call->results.items[0], (Value){UNSET, immediate(0)}));
+           (!call->results.count ||
+            copy_value(lowering, call, call->results.items[0], (Value){UNSET, operand_immediate(0)}));
 }
 
 static bool parse_and_lower(Lowering *lowering, Call *call)

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "cuda/base/half.h"
 #include "cuda/base/limits.h"
 
 static bool read_digits(const char *start, const char *end, int base, uint64_t *value)
@@ -18,7 +17,7 @@ static bool read_literal(Span text, Operand *value)
 {
     const char *start = text.start, *end = span_end(text);
     int prefix = text.length > 2 && start[0] == '0' ? start[1] | 32 : 0;
-    *value = immediate(0);
+    *value = operand_immediate(0);
     if (prefix == 'f' || prefix == 'd') {
         value->type = prefix == 'f' ? TYPE_F32 : TYPE_F64;
         return text.length == 2 + 2 * ptx_types[value->type].size && read_digits(start + 2, end, 16, &value->bits);
@@ -49,7 +48,7 @@ static bool parse_unary(Lexer *lexer, int depth, Operand *value)
     if (depth > LIMIT_NESTING) return FAIL_AT(lexer, token, "this nests deeper than the limit of %d", LIMIT_NESTING);
     if (lexer_accept(lexer, "(")) return parse_binary(lexer, 1, depth + 1, value) && lexer_expect(lexer, ")");
     if (lexer_accept(lexer, "WARP_SZ")) {
-        *value = immediate(32);
+        *value = operand_immediate(32);
         return true;
     }
     if (!span_among(token.text, "+ - ~ !", ' ')) return parse_literal(lexer, value);
@@ -134,24 +133,4 @@ bool parse_count(Lexer *lexer, uint32_t least, uint32_t most, uint32_t *count)
         return FAIL_AT(lexer, token, "expected an integer from %u to %u", least, most);
     *count = (uint32_t)constant.bits;
     return true;
-}
-
-uint64_t immediate_as(Operand immediate, PtxType type)
-{
-    bool to_float = type == TYPE_F16 || type == TYPE_F32 || type == TYPE_F64;
-    if (!to_float || immediate.type == type) return immediate.bits;
-    union {
-        uint64_t bits;
-        float f32;
-        double f64;
-    } from = {immediate.bits}, to = {0};
-    double value = immediate.type == TYPE_S64   ? (double)(int64_t)from.bits
-                   : immediate.type == TYPE_F32 ? from.f32
-                                                : from.f64;
-    if (type == TYPE_F16) return half_bits(value);
-    if (type == TYPE_F32)
-        to.f32 = (float)value;
-    else
-        to.f64 = value;
-    return to.bits;
 }

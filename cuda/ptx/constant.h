@@ -8,11 +8,3 @@ bool parse_integer(Lexer *lexer, uint64_t *value);
 
 // One literal, for where directives set numbers side by side. It must be from `least` to `most`.
 bool parse_count(Lexer *lexer, uint32_t least, uint32_t most, uint32_t *count);
-
-// The bits that an immediate stands for as a value of `type`.
-uint64_t immediate_as(Operand immediate, PtxType type);
-
-static inline Operand immediate(uint64_t bits)
-{
-    return (Operand){.kind = OPERAND_IMMEDIATE, .type = TYPE_S64, .bits = bits};
-}

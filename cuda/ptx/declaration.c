@@ -3,28 +3,6 @@
 #include "cuda/base/limits.h"
 #include "cuda/ptx/constant.h"
 
-PtxType type_named(Span name)
-{
-    for (PtxType type = TYPE_PRED; type < TYPE_COUNT; type++)
-        if (span_is(name, ptx_types[type].name)) return type;
-    return TYPE_NONE;
-}
-
-bool space_named(Span name, Space *space)
-{
-    static const char *const names[] = {[SPACE_GLOBAL] = "global",
-                                        [SPACE_SHARED] = "shared shared::cta",
-                                        [SPACE_LOCAL] = "local",
-                                        [SPACE_CONST] = "const",
-                                        [SPACE_PARAM] = "param param::entry param::func"};
-    for (Space each = SPACE_GLOBAL; each <= SPACE_PARAM; each++) {
-        if (!span_among(name, names[each], ' ')) continue;
-        *space = each;
-        return true;
-    }
-    return false;
-}
-
 bool starts_declaration(Token token)
 {
     return span_among(token.text, ".reg .param .local .shared .const .global .tex .extern", ' ');

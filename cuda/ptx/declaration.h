@@ -1,6 +1,7 @@
 // Declarations of registers, parameters and variables, such as `.shared .align 4 .b8 tile[16][64]`.
 #pragma once
 
+#include "cuda/ir/decode.h"
 #include "cuda/ptx/lexer.h"
 
 enum { MAX_RANK = 8 };
@@ -20,9 +21,6 @@ typedef struct {
     uint64_t size;              // bytes; 0 where the first extent is left out
     Token initializer;          // TOKEN_END where there is none
 } Declaration;
-
-PtxType type_named(Span name); // "u32"; TYPE_NONE for any other word
-bool space_named(Span name, Space *space);
 
 bool starts_declaration(Token token);
 

@@ -7,6 +7,7 @@
 #include "cuda/base/limits.h"
 #include "cuda/base/text.h"
 #include "cuda/ir/address.h"
+#include "cuda/ir/forms.h"
 
 void refuse(Lowering *lowering, const char *format, ...)
 {
@@ -141,9 +142,31 @@ static bool end_with_exit(Lowering *lowering)
 #define KEPT(lowering, list)                                                                                           \
     arena_copy(&(lowering)->arena, (const void *)(list).items, (list).count * sizeof *(list).items)
 
+static void decode_instructions(Lowering *lowering)
+{
+    Kernel *kernel = lowering->kernel;
+    for (size_t i = 0; i < lowering->instructions.count; i++) {
+        Instruction *at = &lowering->instructions.items[i], decoded = instruction_decode(at->spelling);
+        at->opcode = decoded.opcode;
+        at->modifiers = decoded.modifiers;
+        at->type = decoded.type;
+        at->source_type = decoded.source_type;
+        at->third_type = decoded.third_type;
+        at->vector = decoded.vector;
+        at->space = decoded.space;
+        at->spelled_forms = at->role == decoded.role ? decoded.spelled_forms : 0;
+        const char *problem = form_find(at);
+        if (problem && !kernel->refusal)
+            kernel->refusal = arena_format(&lowering->arena, "%s:%u: cannot trace `%s` in %s: %s",
+                                           lowering->files.items[at->source.file], at->source.line, at->spelling,
+                                           kernel->name, problem);
+    }
+}
+
 static bool keep_lists(Lowering *lowering)
 {
     Kernel *kernel = lowering->kernel;
+    decode_instructions(lowering);
     kernel->instructions = KEPT(lowering, lowering->instructions);
     kernel->instruction_count = (uint32_t)lowering->instructions.count;
     kernel->registers = KEPT(lowering, lowering->registers);

@@ -50,7 +50,7 @@ static Operand special_register(Span name)
     char text[32];
     snprintf(text, sizeof text, "%.*s", SHOWN(name));
     for (size_t i = 0; i < COUNT_OF(fixed_registers); i++)
-        if (fnmatch(fixed_registers[i].pattern, text, 0) == 0) return immediate(fixed_registers[i].value);
+        if (fnmatch(fixed_registers[i].pattern, text, 0) == 0) return operand_immediate(fixed_registers[i].value);
     return (Operand){0};
 }
 
@@ -132,7 +132,7 @@ static bool parse_named(Lowering *lowering, Operand *operand)
     uint64_t start = 0;
     if (!parse_symbol_address(lowering, &address)) return false;
     if (address.slot != UNSET && !slot_address(lowering, address.slot, &start)) return false;
-    *operand = immediate(start + address.offset);
+    *operand = operand_immediate(start + address.offset);
     return true;
 }
 
