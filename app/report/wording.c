@@ -3,8 +3,11 @@
 #include <string.h>
 
 #include "app/report/host_wording.h"
+#include "app/report/wording_causes.h"
+#include "app/report/wording_premises.h"
+#include "app/report/wording_symptoms.h"
 
-static const Wording *const tables[] = {host_wordings};
+static const Wording *const tables[] = {symptom_wordings, cause_wordings, premise_wordings, host_wordings};
 
 static const Wording *find_row(const char *identifier)
 {
@@ -14,9 +17,9 @@ static const Wording *find_row(const char *identifier)
     g_error("the statement %s has no wording", identifier);
 }
 
-static char *part_text(const Finding *finding, uint32_t part, const char *before)
+static char *part_text(const Finding *finding, uint32_t part)
 {
-    GString *text = g_string_new(before);
+    GString *text = g_string_new(NULL);
     for (uint32_t start = 0, end; start < finding->fact_count; start = end) {
         end = finding_statement_end(finding, start);
         const Fact *statement = &finding->facts[start];
@@ -33,20 +36,15 @@ static char *part_text(const Finding *finding, uint32_t part, const char *before
 
 char *finding_summary(const Finding *finding)
 {
-    return part_text(finding, PART_SUMMARY, finding->fact);
+    return part_text(finding, PART_SUMMARY);
 }
 
 char *finding_message(const Finding *finding)
 {
-    return part_text(finding, PART_MESSAGE, finding->message);
+    return part_text(finding, PART_MESSAGE);
 }
 
 char *finding_fix(const Finding *finding)
 {
-    return part_text(finding, PART_FIX, finding->fix);
-}
-
-char *observed_index_text(const ObservedIndex *index)
-{
-    return g_strdup(index->text);
+    return part_text(finding, PART_FIX);
 }

@@ -62,6 +62,7 @@ static char *fact_words(const Fact *fact)
     case FACT_THREAD: append_thread(out, fact); break;
     case FACT_LENGTH: append_length(out, fact); break;
     case FACT_ELEMENT: append_element(out, fact); break;
+    case FACT_PIXEL: g_string_append_printf(out, "pixel (%u,%u)", fact->pixel.x, fact->pixel.y); break;
     case FACT_STATEMENT: g_assert_not_reached();
     }
     return g_string_free(out, FALSE);

@@ -1,10 +1,7 @@
 #include "cuda/analyse/program_premises.h"
 
-#include <stdio.h>
-#include <string.h>
-
+#include "cuda/base/intern.h"
 #include "cuda/base/span.h"
-#include "cuda/base/text.h"
 
 static bool has_bit(uint32_t bits, uint32_t buffer)
 {
@@ -25,40 +22,24 @@ static void add_plain_holes(Record *record, uint32_t index)
     const Buffer *buffer = &record->launch.buffers[index];
     const Holes *holes = &record->program.holes[index];
     Finding *finding = &diagnosis->findings[diagnosis->finding_count++];
-    *finding = (Finding){.kind = KIND_UNWRITTEN};
+    *finding = (Finding){.kind = KIND_UNWRITTEN, .buffer = intern_text(buffer->name)};
     finding->located = shape_position(&buffer->shape, (int64_t)holes->first, &finding->pixel);
-    snprintf(finding->buffer, sizeof finding->buffer, "%s", buffer->name);
-    snprintf(finding->fact, sizeof finding->fact, "no launch writes %s element%s of %s", grouped(holes->count).text,
-             plural(holes->count), buffer->name);
-    snprintf(finding->message, sizeof finding->message,
-             "The first is element %s, and this launch is the last to store to %s.",
-             grouped(holes->first / element_size(buffer->shape.type)).text, buffer->name);
-    snprintf(finding->fix, sizeof finding->fix,
-             "Make the launches cover all that is read back, or read back only what they write.");
+    finding_add(finding, PART_ALL, "unwritten-by-any-launch", fact_name("buffer", buffer->name),
+                fact_count("count", holes->count),
+                fact_count("first", holes->first / element_size(buffer->shape.type)));
 }
 
 static void weigh_holes(Finding *finding, const Holes *holes)
 {
-    char *message = finding->message;
     finding->severity = holes->undefined ? SEVERITY_ERROR : SEVERITY_WARNING;
-    if (!holes->undefined) {
-        text_append(message, sizeof finding->message,
-                    " They keep what the host put there, which may be what you meant.");
-        return;
-    }
-    text_append(message, sizeof finding->message, " Nothing ever gave %s a value, yet ",
-                holes->undefined == holes->count ? "them" : "some of them");
-    if (holes->copy_line)
-        text_append(message, sizeof finding->message, "line %u copies them back.", holes->copy_line);
-    else
-        text_append(message, sizeof finding->message, "they are copied back.");
+    finding_add(finding, PART_MESSAGE, holes->undefined ? "holes-undefined" : "holes-keep-host-values",
+                fact_number("all", holes->undefined == holes->count), fact_number("line", holes->copy_line));
 }
 
-static void withdraw_cause(Finding *finding, const char *message)
+static void withdraw_cause(Finding *finding)
 {
     finding->cause = CAUSE_UNKNOWN;
-    finding->fix[0] = '\0';
-    snprintf(finding->message, sizeof finding->message, "%s", message);
+    finding_withdraw(finding, PART_EXPLANATION);
 }
 
 // A volume has been taken for one tall image, so its height and rows say nothing of what the launch should cover.
@@ -76,9 +57,8 @@ static void own_up_to_shape(Finding *finding, const Shape *shape)
     bool rests_on_shape =
         finding->cause != CAUSE_UNKNOWN || finding->kind == KIND_PADDING || finding->kind == KIND_UNCOALESCED;
     if (rests_on_shape && !finding->symptom)
-        text_append(finding->message, sizeof finding->message,
-                    " This assumes that %s is %ux%u; if not, say so with --buffer %s:WxH.", finding->buffer,
-                    shape->width, shape->height, finding->buffer);
+        finding_add(finding, PART_MESSAGE, "assumed-shape", fact_name("buffer", finding->buffer),
+                    fact_number("width", shape->width), fact_number("height", shape->height));
 }
 
 // Errors first again, and otherwise in the same order.
@@ -92,9 +72,9 @@ static void reorder(Diagnosis *diagnosis)
             findings[k - 1] = findings[k];
             findings[k - 1].symptom = follows && milder.symptom;
             if (follows && !milder.symptom) { // it takes the root's place, and so must explain the mistake
-                memcpy(findings[k - 1].message, milder.message, sizeof milder.message);
-                memcpy(findings[k - 1].fix, milder.fix, sizeof milder.fix);
-                milder.message[0] = '\0';
+                finding_withdraw(&findings[k - 1], PART_EXPLANATION);
+                finding_adopt(&findings[k - 1], PART_EXPLANATION, &milder);
+                finding_withdraw(&milder, PART_MESSAGE);
             }
             milder.symptom = milder.symptom || follows;
             findings[k] = milder;
@@ -139,15 +119,21 @@ void program_premises_apply(Record *record, uint32_t allowed)
     for (uint32_t i = 0; i < diagnosis->finding_count; i++) {
         Finding *finding = &diagnosis->findings[i];
         uint32_t buffer = launch_buffer_named(launch, finding->buffer);
-        if (finding->kind == KIND_OUT_OF_BOUNDS && buffer == NO_BUFFER && record->program.bad_pointers)
-            withdraw_cause(finding, "The pointer that they follow is not to live device memory.");
+        if (finding->kind == KIND_OUT_OF_BOUNDS && buffer == NO_BUFFER && record->program.bad_pointers) {
+            withdraw_cause(finding);
+            finding_add(finding, PART_MESSAGE, "not-device-memory");
+        }
         if (buffer == NO_BUFFER) continue;
         if (has_bit(record->program.assumed, buffer) &&
-            misreads_volume(launch, finding, &launch->buffers[buffer].shape))
-            withdraw_cause(finding, "The launch is three-dimensional, and no cause is named for a volume.");
+            misreads_volume(launch, finding, &launch->buffers[buffer].shape)) {
+            withdraw_cause(finding);
+            finding_add(finding, PART_MESSAGE, "no-cause-for-volume");
+        }
         if (finding->kind == KIND_UNWRITTEN) weigh_holes(finding, &record->program.holes[buffer]);
-        if (finding->kind == KIND_OUT_OF_BOUNDS && has_bit(record->program.too_small, buffer))
-            withdraw_cause(finding, "The allocation is too small for this launch.");
+        if (finding->kind == KIND_OUT_OF_BOUNDS && has_bit(record->program.too_small, buffer)) {
+            withdraw_cause(finding);
+            finding_add(finding, PART_MESSAGE, "allocation-too-small");
+        }
         if (has_bit(record->program.assumed, buffer)) own_up_to_shape(finding, &launch->buffers[buffer].shape);
         if (allowed >> finding->kind & 1) finding->severity = SEVERITY_NOTE;
     }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cuda/base/intern.h"
+
 const char *const severity_names[SEVERITY_COUNT] = {"error", "warning", "note"};
 
 // clang-format off
@@ -17,9 +19,10 @@ const char *const kind_names[KIND_COUNT] = {
 };
 
 const char *const cause_names[CAUSE_COUNT] = {
-    "unknown", "missing-guard", "grid-too-small", "swapped-extents", "swapped-axes",
-    "wrong-row-stride", "pitch-ignored", "wrong-channel-stride", "unused-dimension",
-    "wrong-block-stride", "halo-overrun", "in-place-neighbours",
+    "unknown",
+#define ITEM(lower, upper, dashed) dashed,
+#include "causes.inc"
+#undef ITEM
 };
 // clang-format on
 
@@ -40,7 +43,7 @@ Fact fact_address(const char *name, uint64_t address)
 
 Fact fact_name(const char *name, const char *text)
 {
-    return (Fact){.name = name, .type = FACT_NAME, .text = g_intern_string(text ? text : "")};
+    return (Fact){.name = name, .type = FACT_NAME, .text = intern_text(text ? text : "")};
 }
 
 Fact fact_size(const char *name, Dim3 size)
@@ -106,7 +109,14 @@ Fact fact_element(const char *name, const Launch *launch, const Buffer *buffer, 
     return (Fact){.name = name,
                   .type = FACT_ELEMENT,
                   .in_bytes = in_bytes,
-                  .element = {g_intern_string(buffer->name), in_bytes ? offset : offset / unit}};
+                  .element = {intern_text(buffer->name), in_bytes ? offset : offset / unit}};
+}
+
+Fact fact_place(const char *name, const Launch *launch, const Buffer *buffer, int64_t offset)
+{
+    Fact fact = {.name = name, .type = FACT_PIXEL};
+    bool is_pixel = buffer->shape.height > 1 && shape_position(&buffer->shape, offset, &fact.pixel);
+    return is_pixel ? fact : fact_element(name, launch, buffer, offset);
 }
 
 static void push(Finding *finding, Fact fact)

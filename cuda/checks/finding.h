@@ -26,9 +26,10 @@ typedef enum {
 } FindingKind;
 
 typedef enum {
-    CAUSE_UNKNOWN, CAUSE_MISSING_GUARD, CAUSE_GRID_TOO_SMALL, CAUSE_SWAPPED_EXTENTS, CAUSE_SWAPPED_AXES,
-    CAUSE_WRONG_ROW_STRIDE, CAUSE_PITCH_IGNORED, CAUSE_WRONG_CHANNEL_STRIDE, CAUSE_UNUSED_DIMENSION,
-    CAUSE_WRONG_BLOCK_STRIDE, CAUSE_HALO_OVERRUN, CAUSE_IN_PLACE_NEIGHBOURS,
+    CAUSE_UNKNOWN,
+#define ITEM(lower, upper, dashed) CAUSE_##upper,
+#include "causes.inc" // one for each cuda/diagnose/cause_*.c
+#undef ITEM
     CAUSE_COUNT
 } Cause;
 // clang-format on
@@ -58,6 +59,7 @@ typedef enum {
     FACT_THREAD,
     FACT_LENGTH,
     FACT_ELEMENT,
+    FACT_PIXEL,
 } FactType;
 
 typedef enum { LENGTH_IN_BYTES, LENGTH_IN_ELEMENTS, LENGTH_IN_PIXELS, LENGTH_IN_VALUES } LengthUnit;
@@ -71,6 +73,7 @@ typedef struct {
         int64_t number;   // of a number, a count and an address
         const char *text; // of a name; interned
         Dim3 size;
+        Position pixel;
         struct {
             uint32_t block_x;
             uint16_t block_y, block_z, x, y, z;
@@ -101,6 +104,9 @@ Fact fact_length(const char *name, const Shape *shape, int64_t bytes);     // 25
 Fact fact_step(const char *name, const Launch *launch, const Buffer *buffer, int64_t bytes);     // 330 pixels
 Fact fact_element(const char *name, const Launch *launch, const Buffer *buffer, int64_t offset); // out[66049]
 
+// pixel (3,4); or as fact_element() where the buffer is one line, or the offset is no pixel's.
+Fact fact_place(const char *name, const Launch *launch, const Buffer *buffer, int64_t offset);
+
 // The bytes that the kernel's pointer to a buffer counts in: a uchar4's, say, or else an element's.
 int64_t buffer_pointer_unit(const Launch *launch, const Buffer *buffer);
 
@@ -110,14 +116,13 @@ typedef struct {
     FindingKind kind;
     Severity severity;
     Cause cause;
-    char buffer[NAME_CAPACITY]; // "" for none
-    SourceLine source;          // line 0 for none
-    bool symptom;               // of the same mistake as the finding before it
-    bool located;               // `pixel` shows it, in `buffer`
+    const char *buffer; // its name, interned; "" for none
+    SourceLine source;  // line 0 for none
+    bool symptom;       // of the same mistake as the finding before it
+    bool located;       // `pixel` shows it, in `buffer`
     Position pixel;
     uint32_t fact_count;
     Fact facts[FINDING_MAX_FACTS];
-    char fact[192], message[640], fix[384]; // going: text that has not become statements yet
 } Finding;
 
 // Adds a statement, given as its identifier and any facts, after those that the parts have.

@@ -1,60 +1,51 @@
+// Symptoms are judged in order. One that plainly follows from an earlier one joins its mistake. For any other, the
+// rules of all the causes are tried by rank, on each walk under suspicion, until one holds. Last, the rules that can
+// hold beside another cause are tried once more, for a second mistake.
 #include "cuda/diagnose/causes.h"
 
-#include "cuda/diagnose/rules.h"
+#include "cuda/diagnose/inquiry.h"
 
-#define BIT(number) (1U << (number))
-
-enum {
-    GAPS = BIT(KIND_UNWRITTEN),
-    CLASHES = BIT(KIND_CONTESTED),
-    STRAYS = BIT(KIND_OUT_OF_BOUNDS) | BIT(KIND_PADDING),
-    MISPLACED = GAPS | CLASHES | STRAYS,
-    MISREAD = MISPLACED | BIT(KIND_MISALIGNED) | BIT(KIND_MISMATCH),
-    STRIDES = BIT(CAUSE_PITCH_IGNORED) | BIT(CAUSE_WRONG_CHANNEL_STRIDE) | BIT(CAUSE_WRONG_ROW_STRIDE),
-};
-
-typedef enum {
-    SUSPECT_THREADS,  // where the threads stand, as their writes show
-    SUSPECT_ACCESSES, // the accesses that have the symptom
-    SUSPECT_NONE,
-} Suspect;
+// SymptomVerdict.mistake is a rule's rank, or for a mistake that no rule names, one of these plus the symptom's place.
+enum { STOPPED = -DIAGNOSIS_MAX_FINDINGS, UNEXPLAINED = 1 << 20 };
 
 typedef struct {
-    RuleTest *holds;
+    const CauseRule *rule;
     Cause cause;
-    Suspect suspect;
-    uint32_t explains; // kinds
-    uint32_t besides;  // causes after which it is still worth naming, as a second mistake
-} Rule;
+} RankedRule;
 
-// A symptom gets the first rule that holds, so a mistake stands above those that it can look like.
-static const Rule rules[] = {
-    {dimension_is_unused, CAUSE_UNUSED_DIMENSION, SUSPECT_THREADS, GAPS | CLASHES, 0},
-    {launch_is_swapped, CAUSE_GRID_TOO_SMALL, SUSPECT_THREADS, MISPLACED, 0},
-    {loop_step_is_wrong, CAUSE_WRONG_BLOCK_STRIDE, SUSPECT_THREADS, GAPS | CLASHES, 0},
-    {block_size_lacks_y, CAUSE_WRONG_BLOCK_STRIDE, SUSPECT_THREADS, MISPLACED, 0},
-    {block_stride_is_wrong, CAUSE_WRONG_BLOCK_STRIDE, SUSPECT_THREADS, MISPLACED, 0},
-    {block_start_is_wrong, CAUSE_WRONG_BLOCK_STRIDE, SUSPECT_THREADS, MISPLACED, 0},
-    {flat_block_step_is_wrong, CAUSE_WRONG_BLOCK_STRIDE, SUSPECT_THREADS, MISPLACED, 0},
-    {block_number_is_wrong, CAUSE_WRONG_BLOCK_STRIDE, SUSPECT_THREADS, MISPLACED, 0},
-    {split_is_swapped, CAUSE_SWAPPED_EXTENTS, SUSPECT_THREADS, MISPLACED, 0},
-    {guard_is_swapped, CAUSE_SWAPPED_EXTENTS, SUSPECT_THREADS, MISPLACED, 0},
-    {grid_is_swapped, CAUSE_SWAPPED_EXTENTS, SUSPECT_THREADS, MISPLACED, 0},
+static int by_rank(const void *left, const void *right)
+{
+    const RankedRule *a = left, *b = right;
+    return (int)a->rule->rank - (int)b->rule->rank;
+}
 
-    {load_is_transposed, CAUSE_SWAPPED_EXTENTS, SUSPECT_ACCESSES, STRAYS, 0},
-    {pitch_is_ignored, CAUSE_PITCH_IGNORED, SUSPECT_ACCESSES, MISREAD, BIT(CAUSE_UNUSED_DIMENSION)},
-    {channel_stride_is_wrong, CAUSE_WRONG_CHANNEL_STRIDE, SUSPECT_ACCESSES, MISREAD, BIT(CAUSE_PITCH_IGNORED)},
-    {channels_are_too_many, CAUSE_WRONG_CHANNEL_STRIDE, SUSPECT_ACCESSES, CLASHES | STRAYS, 0},
-    {shrinking_misses_the_pixels, CAUSE_WRONG_CHANNEL_STRIDE, SUSPECT_ACCESSES, STRAYS, 0},
-    {row_stride_is_wrong, CAUSE_WRONG_ROW_STRIDE, SUSPECT_ACCESSES, MISREAD, 0},
-    {grid_is_too_small, CAUSE_GRID_TOO_SMALL, SUSPECT_THREADS, GAPS, STRIDES | BIT(CAUSE_UNUSED_DIMENSION)},
-    {halo_overruns, CAUSE_HALO_OVERRUN, SUSPECT_ACCESSES, STRAYS, 0},
-    {shared_halo_overruns, CAUSE_HALO_OVERRUN, SUSPECT_NONE, STRAYS, 0},
-    {guard_is_missing, CAUSE_MISSING_GUARD, SUSPECT_ACCESSES, CLASHES | STRAYS, STRIDES},
-    {neighbours_are_read_in_place, CAUSE_IN_PLACE_NEIGHBOURS, SUSPECT_THREADS, CLASHES | BIT(KIND_RACE), 0},
-};
+// Of RankedRule.
+static GArray *rank_rules(void)
+{
+    static const CauseRule *const lists[CAUSE_COUNT] = {
+#define ITEM(lower, upper, dashed) [CAUSE_##upper] = cause_##lower##_rules,
+#include "causes.inc"
+#undef ITEM
+    };
+    GArray *rules = g_array_new(FALSE, FALSE, sizeof(RankedRule));
+    for (Cause cause = CAUSE_UNKNOWN + 1; cause < CAUSE_COUNT; cause++)
+        for (const CauseRule *rule = lists[cause]; rule->holds; rule++) {
+            g_assert(rule->rank < UNEXPLAINED);
+            g_array_append_vals(rules, &(RankedRule){rule, cause}, 1);
+        }
+    g_array_sort(rules, by_rank);
+    for (guint i = 1; i < rules->len; i++)
+        g_assert(g_array_index(rules, RankedRule, i - 1).rule->rank < g_array_index(rules, RankedRule, i).rule->rank);
+    return rules;
+}
 
-enum { STOPPED = -DIAGNOSIS_MAX_FINDINGS, UNEXPLAINED = COUNT_OF(rules) }; // the mistakes that no rule names
+// The rules read a walk as pixels along lines. Slices, or channels with an index of their own, would pass for lines.
+static bool rules_apply(const Evidence *evidence, const Symptom *symptom, const Walk *walk)
+{
+    return shape_is_picture(&walk->buffer->shape) &&
+           shape_is_picture(&evidence->sample.launch->buffers[symptom->buffer].shape) &&
+           (!evidence->lead || shape_is_picture(&evidence->lead->buffer->shape));
+}
 
 static bool has_fault(const Walk *walk, Fault fault)
 {
@@ -66,9 +57,9 @@ static bool has_fault(const Walk *walk, Fault fault)
 
 static bool is_suspect(const Evidence *evidence, const Symptom *symptom, Suspect suspect, const Walk *walk)
 {
-    const Pattern *pattern = walk->pattern;
+    const AccessPattern *pattern = walk->pattern;
     const Walk *lead = evidence->lead;
-    if (symptom->buffer == NO_BUFFER) return false;
+    if (symptom->buffer == NO_BUFFER || !rules_apply(evidence, symptom, walk)) return false;
     if (symptom->finding.kind == KIND_MISMATCH) // a wrong value was read from the wrong place in an image
         return lead && walk == evidence_main_walk(evidence, pattern->buffer, true) &&
                walk->frame.length == lead->frame.length && walk->frame.lines == lead->frame.lines;
@@ -79,10 +70,11 @@ static bool is_suspect(const Evidence *evidence, const Symptom *symptom, Suspect
 }
 
 // `after` is the verdict so far, if there is one.
-static bool try_rule(Evidence *evidence, const Rule *rule, const Verdict *after, Verdict *verdict)
+static bool try_rule(Evidence *evidence, const RankedRule *ranked, const SymptomVerdict *after, SymptomVerdict *verdict)
 {
+    const CauseRule *rule = ranked->rule;
     const Symptom *symptom = verdict->symptom;
-    if (!(rule->explains & BIT(symptom->finding.kind))) return false;
+    if (!(rule->explains & SET_OF(symptom->finding.kind))) return false;
     for (uint32_t i = 0; i < (rule->suspect == SUSPECT_NONE ? 1 : evidence->patterns.count); i++) {
         const Walk *walk = rule->suspect == SUSPECT_NONE ? NULL : &evidence->walks[i];
         // Only a two-dimensional index tells enough to keep two mistakes apart.
@@ -93,64 +85,69 @@ static bool try_rule(Evidence *evidence, const Rule *rule, const Verdict *after,
             finding.source = evidence_source(evidence, walk->pattern->instruction);
         if (!rule->holds(&(Inquiry){evidence, evidence->sample.launch, symptom, walk, after != NULL, &finding}))
             continue;
-        verdict->finding = finding, verdict->finding.cause = rule->cause, verdict->mistake = (int)(rule - rules);
+        verdict->finding = finding;
+        verdict->finding.cause = ranked->cause;
+        verdict->mistake = (int)rule->rank;
         return true;
     }
     return false;
 }
 
-static const Verdict *find_verdict(const Verdicts *verdicts, uint32_t kinds, uint32_t buffer)
+static const SymptomVerdict *find_verdict(const SymptomVerdicts *verdicts, uint32_t kinds, uint32_t buffer)
 {
-    for (const Verdict *verdict = verdicts->items; verdict < verdicts->items + verdicts->count; verdict++)
-        if (kinds & BIT(verdict->finding.kind) && (buffer == NO_BUFFER || verdict->symptom->buffer == buffer))
+    for (const SymptomVerdict *verdict = verdicts->items; verdict < verdicts->items + verdicts->count; verdict++)
+        if (kinds & SET_OF(verdict->finding.kind) && (buffer == NO_BUFFER || verdict->symptom->buffer == buffer))
             return verdict;
     return NULL;
 }
 
 // A load that steps through a like buffer just as the faulty store does has the store's mistake.
-static const Verdict *find_same_stride(const Evidence *evidence, const Verdicts *verdicts, const Symptom *symptom)
+static const SymptomVerdict *find_same_stride(const Evidence *evidence, const SymptomVerdicts *verdicts,
+                                              const Symptom *symptom)
 {
     const Walk *lead = evidence->lead, *loads = evidence_main_walk(evidence, symptom->buffer, true);
     if (!fault_is_load(symptom->fault) || !lead || !loads || lead->form != FORM_LINES ||
         lead->stride != loads->stride || lead->frame.pitch != loads->frame.pitch ||
         lead->frame.pixel != loads->frame.pixel)
         return NULL;
-    const Verdict *found = find_verdict(verdicts, MISPLACED, lead->pattern->buffer);
-    return found && BIT(found->finding.cause) & STRIDES ? found : NULL;
+    const SymptomVerdict *found = find_verdict(verdicts, KINDS_MISPLACED, lead->pattern->buffer);
+    return found && SET_OF(found->finding.cause) & CAUSES_OF_STRIDE ? found : NULL;
 }
 
 // The verdict on what a symptom plainly follows from, so that no rule need be tried; or NULL.
-static const Verdict *certain_source(const Evidence *evidence, const Verdicts *verdicts, const Symptom *symptom)
+static const SymptomVerdict *certain_source(const Evidence *evidence, const SymptomVerdicts *verdicts,
+                                            const Symptom *symptom)
 {
-    const Verdict *found = NULL;
+    const SymptomVerdict *found = NULL;
     switch (symptom->finding.kind) {
     case KIND_OUT_OF_BOUNDS:
     case KIND_PADDING: return find_same_stride(evidence, verdicts, symptom);
     case KIND_UNWRITTEN:
-        found = find_verdict(verdicts, BIT(KIND_TRAP), NO_BUFFER);
-        return found ? found : find_verdict(verdicts, BIT(KIND_MISALIGNED), symptom->buffer);
+        found = find_verdict(verdicts, SET_OF(KIND_TRAP), NO_BUFFER);
+        return found ? found : find_verdict(verdicts, SET_OF(KIND_MISALIGNED), symptom->buffer);
     case KIND_MISMATCH: return verdicts->count ? verdicts->items : NULL;
     default: return NULL;
     }
 }
 
 // The same for a symptom that no rule explains.
-static const Verdict *likely_source(const Evidence *evidence, const Verdicts *verdicts, const Symptom *symptom)
+static const SymptomVerdict *likely_source(const Evidence *evidence, const SymptomVerdicts *verdicts,
+                                           const Symptom *symptom)
 {
     const Launch *launch = evidence->sample.launch;
-    const Verdict *found = NULL;
+    const SymptomVerdict *found = NULL;
     switch (symptom->finding.kind) {
-    case KIND_RACE: return find_verdict(verdicts, CLASHES, symptom->buffer);
+    case KIND_RACE: return find_verdict(verdicts, KINDS_CLASHES, symptom->buffer);
     case KIND_CONTESTED: // spare threads that do not leave the buffer land on others' pixels
-        found = find_verdict(verdicts, STRAYS, symptom->buffer);
+        found = find_verdict(verdicts, KINDS_OUTSIDE, symptom->buffer);
         return found && found->finding.cause == CAUSE_MISSING_GUARD && !evidence_accumulates(evidence, symptom->buffer)
                    ? found
                    : NULL;
-    case KIND_UNWRITTEN: // its stores went astray
-        found = find_verdict(verdicts, STRAYS, symptom->buffer);
+    case KIND_UNWRITTEN: // its stores went elsewhere
+        found = find_verdict(verdicts, KINDS_OUTSIDE, symptom->buffer);
         return found && found->mistake >= UNEXPLAINED && !fault_is_load(found->symptom->fault) ? found : NULL;
     case KIND_IDLE:
-        found = find_verdict(verdicts, GAPS, NO_BUFFER);
+        found = find_verdict(verdicts, KINDS_GAPS, NO_BUFFER);
         if (!found || found->mistake < UNEXPLAINED) return found;
         return launch_threads(launch) < 2 * shape_elements(&launch->buffers[found->symptom->buffer].shape) ? found
                                                                                                            : NULL;
@@ -158,41 +155,46 @@ static const Verdict *likely_source(const Evidence *evidence, const Verdicts *ve
     }
 }
 
-static void add_second_mistake(Evidence *evidence, Verdicts *verdicts)
+static void add_second_mistake(Evidence *evidence, const GArray *rules, SymptomVerdicts *verdicts)
 {
     uint32_t named = 0, count = verdicts->count;
-    for (uint32_t i = 0; i < count; i++) named |= BIT(verdicts->items[i].finding.cause);
-    for (const Rule *rule = rules; rule < rules + COUNT_OF(rules) && count < COUNT_OF(verdicts->items); rule++)
-        for (const Verdict *first = verdicts->items; first < verdicts->items + count; first++) {
-            Verdict second = *first;
-            if (named & BIT(rule->cause) || !(rule->besides & BIT(first->finding.cause)) ||
-                !try_rule(evidence, rule, first, &second))
-                continue;
+    for (uint32_t i = 0; i < count; i++) named |= SET_OF(verdicts->items[i].finding.cause);
+    for (guint i = 0; i < rules->len && count < COUNT_OF(verdicts->items); i++)
+        for (const SymptomVerdict *first = verdicts->items; first < verdicts->items + count; first++) {
+            const RankedRule *ranked = &g_array_index(rules, RankedRule, i);
+            if (named & SET_OF(ranked->cause) || !(ranked->rule->besides & SET_OF(first->finding.cause))) continue;
+            SymptomVerdict second = *first;
+            if (!try_rule(evidence, ranked, first, &second)) continue;
             verdicts->items[verdicts->count++] = second;
             return;
         }
 }
 
-static bool try_rules(Evidence *evidence, Verdict *verdict)
+static bool try_rules(Evidence *evidence, const GArray *rules, SymptomVerdict *verdict)
 {
-    for (const Rule *rule = rules; rule < rules + COUNT_OF(rules); rule++)
-        if (try_rule(evidence, rule, NULL, verdict)) return true;
+    for (guint i = 0; i < rules->len; i++)
+        if (try_rule(evidence, &g_array_index(rules, RankedRule, i), NULL, verdict)) return true;
     return false;
 }
 
-void causes_judge(Evidence *evidence, const Symptoms *symptoms, Verdicts *verdicts)
+void causes_judge(Evidence *evidence, const Symptoms *symptoms, SymptomVerdicts *verdicts)
 {
+    GArray *rules = rank_rules();
+    verdicts->count = 0;
     for (int place = 0; place < (int)symptoms->count; place++) {
         const Symptom *symptom = &symptoms->items[place];
         bool stopped = symptom->finding.kind == KIND_RUNAWAY || symptom->finding.kind == KIND_TRAP;
-        Verdict verdict = {symptom, symptom->finding, (stopped ? STOPPED : UNEXPLAINED) + place, place};
-        const Verdict *source = certain_source(evidence, verdicts, symptom);
-        if (!source && !try_rules(evidence, &verdict)) source = likely_source(evidence, verdicts, symptom);
+        SymptomVerdict verdict = {symptom, symptom->finding, (stopped ? STOPPED : UNEXPLAINED) + place, place};
+        const SymptomVerdict *source = certain_source(evidence, verdicts, symptom);
+        if (!source && !try_rules(evidence, rules, &verdict)) source = likely_source(evidence, verdicts, symptom);
         if (source) {
-            verdict.mistake = source->mistake, verdict.finding.cause = source->finding.cause;
-            WRITE(verdict.finding.fix, "%s", source->finding.fix);
+            verdict.mistake = source->mistake;
+            verdict.finding.cause = source->finding.cause;
+            finding_withdraw(&verdict.finding, PART_FIX);
+            finding_adopt(&verdict.finding, PART_FIX, &source->finding);
         }
         verdicts->items[verdicts->count++] = verdict;
     }
-    add_second_mistake(evidence, verdicts);
+    add_second_mistake(evidence, rules, verdicts);
+    g_array_unref(rules);
 }

@@ -8,11 +8,11 @@ typedef struct {
     Finding finding; // with the cause's message and fix, where a rule held
     int mistake;     // equal for symptoms of one mistake; the lower, the nearer the root
     int place;       // among those
-} Verdict;
+} SymptomVerdict;
 
 typedef struct {
-    Verdict items[DIAGNOSIS_MAX_FINDINGS];
+    SymptomVerdict items[DIAGNOSIS_MAX_FINDINGS];
     uint32_t count;
-} Verdicts;
+} SymptomVerdicts;
 
-void causes_judge(Evidence *evidence, const Symptoms *symptoms, Verdicts *verdicts);
+void causes_judge(Evidence *evidence, const Symptoms *symptoms, SymptomVerdicts *verdicts);

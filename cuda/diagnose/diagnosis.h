@@ -6,10 +6,39 @@
 
 enum { DIAGNOSIS_MAX_FINDINGS = 32, DIAGNOSIS_MAX_INDEXES = 16 };
 
-// How one load's or store's address moves.
+// factor * variable, or factor * (variable / operand), or likewise with %.
+typedef struct {
+    int64_t factor;
+    const char *variable; // as source code would have it: "x", "threadIdx.y", or a loop's counter
+    char operation;       // '/', '%' or 0
+    int64_t operand;
+} IndexTerm;
+
+// A loop's counter, from 0.
+typedef struct {
+    const char *variable;
+    int64_t limit;
+} IndexRange;
+
+enum { INDEX_MAX_RANGES = 4, INDEX_MAX_TERMS = 6 + INDEX_MAX_RANGES };
+
+// How one load's or store's address moves, as in out[288*y + x]. Numbers count the values that the pointer does.
 typedef struct {
     uint32_t instruction, buffer;
-    char text[192]; // "out[288*y + x]  (rows are 257 long)"
+    const char *name; // the buffer's, interned
+    bool affine;      // otherwise the rest is unset
+    const char *cast; // the type of those values, where it is not that of the kernel's pointer; or NULL
+
+    IndexTerm terms[INDEX_MAX_TERMS]; // the largest factor first
+    uint32_t term_count;
+    int64_t constant;
+    IndexRange ranges[INDEX_MAX_RANGES];
+    uint32_t range_count;
+    bool scattered; // a thread touches more than the terms say
+    bool partial;   // some threads do not follow them
+
+    bool has_lines, columns; // of the buffer: more than one line, and they are columns
+    int64_t line_length, pitch;
 } ObservedIndex;
 
 // Where the grid lies over the buffer that it writes, if it does so plainly: the thread at x = blockIdx.x * blockDim.x

@@ -1,3 +1,5 @@
+list_files(causes "${CMAKE_CURRENT_LIST_DIR}/cause_")
+
 # "finding_kinds.inc" has ITEM(SHARED_RACE, "shared-race") for each DEFINE_FINDING_KIND(SHARED_RACE) in a check.
 function(list_finding_kinds)
   file(GLOB checks CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/cuda/checks/check_*.c")

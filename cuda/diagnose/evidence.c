@@ -1,7 +1,5 @@
 #include "cuda/diagnose/evidence.h"
 
-#include <stdlib.h>
-
 const Walk *evidence_main_walk(const Evidence *evidence, uint32_t buffer, bool load)
 {
     const Walk *best = NULL;
@@ -34,13 +32,13 @@ void evidence_fit(Evidence *evidence)
 void evidence_release(Evidence *evidence)
 {
     patterns_release(&evidence->patterns);
-    free(evidence->sample.hits.items);
+    hits_release(&evidence->sample.hits);
 }
 
 // The launch's x or y, one position a thread, forwards.
-static bool is_plain_axis(const Axis *axis, Coordinates extents, Index thread)
+static bool is_plain_axis(const WalkAxis *axis, Coordinates extents, LaunchIndex thread)
 {
-    Index block = thread + BLOCK_X;
+    LaunchIndex block = thread + BLOCK_X;
     return axis->unit > 0 && !axis->torn && !axis->strided && axis->per_block == extents.of[thread] &&
            (axis->thread == thread || (axis->thread == NO_INDEX && axis->block == block)) &&
            (axis->block == block || axis->block == NO_INDEX);
@@ -51,9 +49,10 @@ Placement evidence_placement(const Evidence *evidence)
     const Walk *walk = evidence->lead;
     if (!walk || walk->form != FORM_LINES || walk->pattern->fold.modulus) return (Placement){0};
     Coordinates extents = launch_extents(evidence->sample.launch);
-    Index along = is_plain_axis(&walk->along, extents, THREAD_X) ? THREAD_X : THREAD_Y;
-    bool one_pixel_each = walk->along.unit == walk->frame.pixel || (axis_is_about(&walk->along, walk->frame.length) &&
-                                                                    walk->along.count > walk->along.per_block);
+    LaunchIndex along = is_plain_axis(&walk->along, extents, THREAD_X) ? THREAD_X : THREAD_Y;
+    bool one_pixel_each =
+        walk->along.unit == walk->frame.pixel ||
+        (walk_axis_is_about(&walk->along, walk->frame.length) && walk->along.count > walk->along.per_block);
     return (Placement){.known = is_plain_axis(&walk->along, extents, along) &&
                                 is_plain_axis(&walk->across, extents, THREAD_X + THREAD_Y - along) && one_pixel_each &&
                                 walk->pattern->origin >= 0 && walk->pattern->origin < walk->frame.pixel,
@@ -70,7 +69,7 @@ bool evidence_thread_is_inside(const Evidence *evidence, uint32_t thread)
     const Hit *hit = &lead->pattern->hits.items[at];
     if (hit->thread != thread || hit->fault != FAULT_NONE) return false;
     if (lead->form != FORM_LINES) return true;
-    Spot spot = walk_spot(lead, evidence->sample.launch, hit);
+    LineSpot spot = walk_spot(lead, evidence->sample.launch, hit);
     return spot.column >= 0 && spot.column < lead->frame.line_bytes;
 }
 
@@ -109,9 +108,9 @@ bool evidence_accumulates(const Evidence *evidence, uint32_t buffer)
     if (!writes || !evidence_counterpart(evidence, writes->pattern->hits.items)) return false;
     if (writes->form == FORM_IRREGULAR) return true;
     // Threads that share an element are no mere copies of each other if they read different things.
-    for (const Pattern *other = evidence->patterns.items; other < evidence->patterns.items + evidence->patterns.count;
-         other++)
-        for (Index index = 0; other->load && index < INDEX_COUNT; index++)
+    for (const AccessPattern *other = evidence->patterns.items;
+         other < evidence->patterns.items + evidence->patterns.count; other++)
+        for (LaunchIndex index = 0; other->load && index < INDEX_COUNT; index++)
             if (pattern_ignores(writes->pattern, index) && other->measured[index] && !pattern_ignores(other, index))
                 return true;
     return false;

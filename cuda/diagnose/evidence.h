@@ -2,20 +2,17 @@
 #pragma once
 
 #include "cuda/diagnose/walk.h"
-#include "cuda/diagnose/words.h"
 
 typedef struct {
-    Sample sample;
-    Patterns patterns;
+    AccessSample sample;
+    AccessPatterns patterns;
     Walk walks[MAX_PATTERNS]; // one for each pattern
     const Walk *lead;         // the writes that matter most: those that fill `out`; may be NULL
     Launch regrouped;         // borrows what the real launch holds
 } Evidence;
 
-// From a sample that has been collected. A failure is noted there.
+// From a sample that has been collected.
 void evidence_fit(Evidence *evidence);
-// regroup.c: if the kernel splits threadIdx.x into a tile's column and row, fits again as if blocks had that shape.
-bool evidence_regroup(Evidence *evidence);
 void evidence_release(Evidence *evidence);
 
 const Walk *evidence_main_walk(const Evidence *evidence, uint32_t buffer, bool load); // NULL where there is none

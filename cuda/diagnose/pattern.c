@@ -1,3 +1,6 @@
+// Hits are grouped by buffer, direction and source line. In each group, the first hits of threads that differ by one in
+// one index vote on that index's step. If such steps do not account for every thread, a split by / and % is tried.
+// Groups that move alike are merged, and the hits of the fullest thread give the loops.
 #include "cuda/diagnose/pattern.h"
 
 #include <stdlib.h>
@@ -7,9 +10,9 @@
 typedef struct {
     int64_t value;
     size_t lead;
-} Vote;
+} MajorityVote;
 
-static void vote(Vote *poll, int64_t value)
+static void vote(MajorityVote *poll, int64_t value)
 {
     if (!poll->lead) poll->value = value;
     poll->lead = poll->value == value ? poll->lead + 1 : poll->lead - 1;
@@ -20,66 +23,78 @@ static int64_t common_divisor(int64_t a, int64_t b)
     return b ? common_divisor(b, a % b) : llabs(a);
 }
 
-int64_t pattern_shift(const Pattern *pattern, const Launch *launch, uint32_t thread)
+int64_t pattern_shift(const AccessPattern *pattern, const Launch *launch, uint32_t thread)
 {
-    const Fold *fold = &pattern->fold;
+    const IndexFold *fold = &pattern->fold;
     if (fold->modulus) return fold->low * (thread % fold->modulus) + fold->high * (thread / fold->divisor);
-    Coordinates at = thread_coordinates(launch, thread);
+    Coordinates at = launch_coordinates(launch, thread);
     uint64_t shift = 0; // a wild step may wrap
-    for (Index index = 0; index < INDEX_COUNT; index++) shift += (uint64_t)pattern->steps[index] * at.of[index];
+    for (LaunchIndex index = 0; index < INDEX_COUNT; index++) shift += (uint64_t)pattern->steps[index] * at.of[index];
     return (int64_t)(shift << 16) / (1 << 16);
 }
 
 // The copies of an unrolled loop share a source line, so a line's first access is the loop's first.
-static Pattern *site_of(Patterns *patterns, const Kernel *kernel, const Hit *hit)
+static AccessPattern *site_of(AccessPatterns *patterns, const Kernel *kernel, const Hit *hit)
 {
     SourceLine source = kernel->instructions[hit->instruction].source;
-    for (Pattern *site = patterns->items; site < patterns->items + patterns->count; site++) {
+    for (AccessPattern *site = patterns->items; site < patterns->items + patterns->count; site++) {
         SourceLine own = kernel->instructions[site->instruction].source;
         if (site->buffer == hit->buffer && site->load == hit->load && own.line == source.line &&
             own.file == source.file)
             return site;
     }
     if (patterns->count == MAX_PATTERNS) return NULL;
-    Pattern *site = &patterns->items[patterns->count++];
-    *site = (Pattern){.buffer = hit->buffer, .instruction = hit->instruction, .load = hit->load};
+    AccessPattern *site = &patterns->items[patterns->count++];
+    *site = (AccessPattern){.buffer = hit->buffer, .instruction = hit->instruction, .load = hit->load};
     return site;
 }
 
-static bool gather_sites(const Sample *sample, Patterns *patterns, bool load)
+// Counts each site's hits first, so that its list is allocated once.
+static void gather_sites(const AccessSample *sample, AccessPatterns *patterns, bool load)
 {
-    for (size_t i = 0; i < sample->hits.count; i++) {
-        const Hit *hit = &sample->hits.items[i];
+    const Hits *hits = &sample->hits;
+    uint32_t first = patterns->count;
+    AccessPattern **sites = g_new0(AccessPattern *, hits->count);
+    for (size_t i = 0; i < hits->count; i++) {
+        const Hit *hit = &hits->items[i];
         if (hit->buffer == NO_BUFFER || hit->load != load) continue;
-        Pattern *site = site_of(patterns, sample->launch->kernel, hit);
-        if (site && !LIST_PUSH(site->hits, *hit)) return false;
+        sites[i] = site_of(patterns, sample->launch->kernel, hit);
+        if (sites[i]) sites[i]->hits.count++;
     }
-    return true;
+    for (AccessPattern *site = patterns->items + first; site < patterns->items + patterns->count; site++)
+        site->hits = (Hits){.items = g_new(Hit, site->hits.count)};
+    for (size_t i = 0; i < hits->count; i++)
+        if (sites[i]) sites[i]->hits.items[sites[i]->hits.count++] = hits->items[i];
+    g_free(sites);
 }
 
 // Compares the threads that are `apart` along one index and agree in the others.
-static void measure_step(Pattern *pattern, const Hits *firsts, Coordinates extents, Index index, uint32_t apart)
+static void measure_step(AccessPattern *pattern, const Hits *firsts, Coordinates extents, LaunchIndex index,
+                         uint32_t apart)
 {
     uint32_t stride = 1, extent = extents.of[index], lowest = UINT32_MAX, highest = 0;
-    for (Index inner = 0; inner < index; inner++) stride *= extents.of[inner];
-    Vote poll = {0};
+    for (LaunchIndex inner = 0; inner < index; inner++) stride *= extents.of[inner];
+    MajorityVote poll = {0};
     for (size_t i = 0, next = 0; i < firsts->count; i++) {
         const Hit *hit = &firsts->items[i];
         uint32_t value = hit->thread / stride % extent, other = hit->thread + apart * stride;
-        lowest = MIN(lowest, value), highest = MAX(highest, value);
+        lowest = MIN(lowest, value);
+        highest = MAX(highest, value);
         while (next < firsts->count && firsts->items[next].thread < other) next++;
         if (value + apart >= extent || next == firsts->count || firsts->items[next].thread != other) continue;
         int64_t step = firsts->items[next].offset - hit->offset;
         pattern->grains[index] = common_divisor(step, pattern->grains[index]);
-        if (apart == 1) vote(&poll, step), pattern->measured[index] = true;
+        if (apart != 1) continue;
+        vote(&poll, step);
+        pattern->measured[index] = true;
     }
     pattern->steps[index] = poll.value;
     if (index <= THREAD_Z) pattern->takers[index] = highest - lowest + 1;
 }
 
-static Fit measure_fit(const Pattern *pattern, const Launch *launch, const Hits *firsts)
+static PatternFit measure_fit(const AccessPattern *pattern, const Launch *launch, const Hits *firsts)
 {
-    Vote poll = {0};
+    MajorityVote poll = {0};
     size_t agreeing = 0;
     for (int pass = 0; pass < 2; pass++)
         for (const Hit *hit = firsts->items; hit < firsts->items + firsts->count; hit++) {
@@ -91,7 +106,7 @@ static Fit measure_fit(const Pattern *pattern, const Launch *launch, const Hits 
     return agreeing * 10 > firsts->count * (pattern->load ? 5 : 9) ? FIT_MOST : FIT_NONE;
 }
 
-static bool fold_fits(Fold *fold, const Hits *firsts)
+static bool fold_fits(IndexFold *fold, const Hits *firsts)
 {
     const Hit *first = firsts->items;
     fold->high = 0;
@@ -106,7 +121,7 @@ static bool fold_fits(Fold *fold, const Hits *firsts)
 }
 
 // One index split by / and %. Only a buffer's extents are tried as the divisors.
-static bool try_folds(Pattern *pattern, const Launch *launch, const Hits *firsts)
+static bool try_folds(AccessPattern *pattern, const Launch *launch, const Hits *firsts)
 {
     if (!pattern->steps[THREAD_X] || llabs(pattern->steps[THREAD_X]) > INT32_MAX) return false;
     for (uint32_t i = 0; i < launch->buffer_count; i++) {
@@ -115,7 +130,7 @@ static bool try_folds(Pattern *pattern, const Launch *launch, const Hits *firsts
         const int64_t pairs[][2] = {
             {width, width}, {height, height}, {elements, elements}, {width, height}, {height, width}};
         for (size_t k = 0; k < COUNT_OF(pairs); k++) {
-            Fold fold = {pairs[k][0], pairs[k][1], pattern->steps[THREAD_X], 0};
+            IndexFold fold = {pairs[k][0], pairs[k][1], pattern->steps[THREAD_X], 0};
             if (!fold_fits(&fold, firsts)) continue;
             pattern->fold = fold;
             return true;
@@ -124,24 +139,22 @@ static bool try_folds(Pattern *pattern, const Launch *launch, const Hits *firsts
     return false;
 }
 
-static bool fit_steps(Pattern *pattern, const Launch *launch)
+static void fit_steps(AccessPattern *pattern, const Launch *launch)
 {
-    Hits firsts = {0};
-    if (!list_reserve(&firsts.items, &firsts.capacity, pattern->hits.count, sizeof(Hit))) return false;
+    Hits firsts = {.items = g_new(Hit, pattern->hits.count)};
     for (size_t i = 0; i < pattern->hits.count; i = hits_end_of_thread(&pattern->hits, i))
         firsts.items[firsts.count++] = pattern->hits.items[i];
     // Where only every other thread takes part, as in subsampling, the grain can still be had.
-    for (Index index = 0; index < INDEX_COUNT; index++)
+    for (LaunchIndex index = 0; index < INDEX_COUNT; index++)
         for (uint32_t apart = 1; apart <= 2 && !pattern->measured[index] && launch_extents(launch).of[index] >= apart;
              apart++)
             measure_step(pattern, &firsts, launch_extents(launch), index, apart);
     pattern->fit = measure_fit(pattern, launch, &firsts);
     if (pattern->fit != FIT_ALL && try_folds(pattern, launch, &firsts)) pattern->fit = FIT_ALL;
-    free(firsts.items);
-    return true;
+    hits_release(&firsts);
 }
 
-static bool move_alike(const Pattern *a, const Pattern *b)
+static bool move_alike(const AccessPattern *a, const AccessPattern *b)
 {
     if (a->buffer != b->buffer || a->load != b->load) return false;
     if (a->fit == FIT_NONE || b->fit == FIT_NONE) return a->fit == b->fit;
@@ -149,31 +162,30 @@ static bool move_alike(const Pattern *a, const Pattern *b)
     return memcmp(a->steps, b->steps, sizeof a->steps) == 0;
 }
 
-static bool absorb(Pattern *pattern, const Pattern *other)
+static void absorb(AccessPattern *pattern, const AccessPattern *other)
 {
-    for (size_t i = 0; i < other->hits.count; i++)
-        if (!LIST_PUSH(pattern->hits, other->hits.items[i])) return false;
+    memcpy(hits_grow(&pattern->hits, other->hits.count), other->hits.items, other->hits.count * sizeof(Hit));
     pattern->fit = MIN(pattern->fit, other->fit);
-    for (Index index = 0; index < INDEX_COUNT; index++)
+    for (LaunchIndex index = 0; index < INDEX_COUNT; index++)
         pattern->grains[index] = common_divisor(pattern->grains[index], other->grains[index]);
-    return true;
 }
 
-static bool merge_sites(Patterns *patterns)
+static void merge_sites(AccessPatterns *patterns)
 {
     for (uint32_t i = 0; i < patterns->count; i++) {
-        Pattern *pattern = &patterns->items[i];
+        AccessPattern *pattern = &patterns->items[i];
         size_t own_hits = pattern->hits.count;
         for (uint32_t k = i + 1; k < patterns->count; k++) {
-            Pattern *other = &patterns->items[k];
+            AccessPattern *other = &patterns->items[k];
             if (!move_alike(pattern, other)) continue;
-            if (!absorb(pattern, other)) return false;
-            free(other->hits.items);
-            memmove(other, other + 1, (--patterns->count - k--) * sizeof *other);
+            absorb(pattern, other);
+            hits_release(&other->hits);
+            patterns->count--;
+            memmove(other, other + 1, (patterns->count - k) * sizeof *other);
+            k--;
         }
         if (pattern->hits.count > own_hits) hits_sort(&pattern->hits);
     }
-    return true;
 }
 
 // The start of the hits of the thread that has most, the most central among equals.
@@ -184,22 +196,25 @@ static size_t fullest_thread(const Hits *hits, uint32_t central_thread)
         end = hits_end_of_thread(hits, start);
         bool nearer = llabs((int64_t)hits->items[start].thread - central_thread) <
                       llabs((int64_t)hits->items[best].thread - central_thread);
-        if (end - start > most || (end - start == most && nearer)) best = start, most = end - start;
+        if (end - start > most || (end - start == most && nearer)) {
+            best = start;
+            most = end - start;
+        }
     }
     return best;
 }
 
 typedef struct {
     int64_t start, end;
-} Run;
+} ByteRun;
 
 static int by_start(const void *left, const void *right)
 {
-    const Run *a = left, *b = right;
+    const ByteRun *a = left, *b = right;
     return (a->start > b->start) - (a->start < b->start);
 }
 
-static size_t join_runs(Run *runs, size_t count)
+static size_t join_runs(ByteRun *runs, size_t count)
 {
     qsort(runs, count, sizeof *runs, by_start);
     size_t last = 0;
@@ -212,11 +227,11 @@ static size_t join_runs(Run *runs, size_t count)
     return last + 1;
 }
 
-static void find_loops(Pattern *pattern, const Run *runs, size_t count)
+static void find_loops(AccessPattern *pattern, const ByteRun *runs, size_t count)
 {
     pattern->run = runs[0].end - runs[0].start;
     for (size_t stride = 1; stride < count && pattern->loop_count < MAX_LOOPS;) {
-        Loop loop = {runs[stride].start - runs[0].start, 2};
+        AccessLoop loop = {runs[stride].start - runs[0].start, 2};
         for (size_t at = 2 * stride; at < count && runs[at].start - runs[at - stride].start == loop.step; at += stride)
             loop.count++;
         pattern->loops[pattern->loop_count++] = loop;
@@ -224,7 +239,8 @@ static void find_loops(Pattern *pattern, const Run *runs, size_t count)
     }
     for (size_t i = 0; i < count && !pattern->scattered; i++) {
         int64_t start = runs[0].start, rest = (int64_t)i;
-        for (const Loop *loop = pattern->loops; loop < pattern->loops + pattern->loop_count; rest /= loop++->count)
+        for (const AccessLoop *loop = pattern->loops; loop < pattern->loops + pattern->loop_count;
+             rest /= loop++->count)
             start += loop->step * (rest % loop->count);
         // The last run may be cut short, by an edge or by the end of the sample.
         pattern->scattered = runs[i].start != start || (runs[i].end - start != pattern->run && i + 1 < count);
@@ -232,40 +248,36 @@ static void find_loops(Pattern *pattern, const Run *runs, size_t count)
     if (pattern->scattered) pattern->loop_count = 0;
 }
 
-static bool fit_footprint(Pattern *pattern, const Sample *sample)
+static void fit_footprint(AccessPattern *pattern, const AccessSample *sample)
 {
     size_t start = fullest_thread(&pattern->hits, sample->central_thread);
     size_t count = hits_end_of_thread(&pattern->hits, start) - start;
     const Hit *hits = &pattern->hits.items[start];
-    Run *runs = calloc(count + 1, sizeof *runs);
-    if (!runs) return false;
-    for (size_t i = 0; i < count; i++) runs[i] = (Run){hits[i].offset, hits[i].offset + hits[i].size};
+    ByteRun *runs = g_new0(ByteRun, count + 1);
+    for (size_t i = 0; i < count; i++) runs[i] = (ByteRun){hits[i].offset, hits[i].offset + hits[i].size};
     find_loops(pattern, runs, join_runs(runs, count));
     pattern->origin = runs[0].start - pattern_shift(pattern, sample->launch, hits->thread);
-    free(runs);
-    return true;
+    g_free(runs);
 }
 
-void patterns_fit(Sample *sample, Patterns *patterns)
+void patterns_fit(const AccessSample *sample, AccessPatterns *patterns)
 {
     patterns->count = 0;
     if (sample->failed) return;
-    bool fitted = gather_sites(sample, patterns, false) && gather_sites(sample, patterns, true);
-    for (uint32_t i = 0; fitted && i < patterns->count; i++) fitted = fit_steps(&patterns->items[i], sample->launch);
-    fitted = fitted && merge_sites(patterns);
-    for (uint32_t i = 0; fitted && i < patterns->count; i++) fitted = fit_footprint(&patterns->items[i], sample);
-    if (fitted) return;
-    sample->failed = !FAIL_NO_MEMORY(sample->error);
-    patterns_release(patterns);
+    gather_sites(sample, patterns, false);
+    gather_sites(sample, patterns, true);
+    for (uint32_t i = 0; i < patterns->count; i++) fit_steps(&patterns->items[i], sample->launch);
+    merge_sites(patterns);
+    for (uint32_t i = 0; i < patterns->count; i++) fit_footprint(&patterns->items[i], sample);
 }
 
-void patterns_release(Patterns *patterns)
+void patterns_release(AccessPatterns *patterns)
 {
-    for (uint32_t i = 0; i < patterns->count; i++) free(patterns->items[i].hits.items);
+    for (uint32_t i = 0; i < patterns->count; i++) hits_release(&patterns->items[i].hits);
     patterns->count = 0;
 }
 
-bool pattern_first_offset(const Pattern *pattern, uint32_t thread, int64_t *offset)
+bool pattern_first_offset(const AccessPattern *pattern, uint32_t thread, int64_t *offset)
 {
     size_t at = hits_find(&pattern->hits, thread);
     if (at == pattern->hits.count || pattern->hits.items[at].thread != thread) return false;
@@ -273,9 +285,12 @@ bool pattern_first_offset(const Pattern *pattern, uint32_t thread, int64_t *offs
     return true;
 }
 
-int64_t pattern_span(const Pattern *pattern)
+int64_t pattern_span(const AccessPattern *pattern)
 {
     int64_t lowest = INT64_MAX, highest = INT64_MIN;
-    EACH_HIT (hit, pattern->hits) lowest = MIN(lowest, hit->offset), highest = MAX(highest, hit->offset + hit->size);
+    EACH_HIT (hit, pattern->hits) {
+        lowest = MIN(lowest, hit->offset);
+        highest = MAX(highest, hit->offset + hit->size);
+    }
     return highest - lowest;
 }

@@ -1,69 +1,43 @@
-#include <inttypes.h>
-#include <stdlib.h>
+#include "cuda/diagnose/plain_facts.h"
 
-#include "cuda/diagnose/rules.h"
+#define FACTS_HIT(launch, hit) fact_thread("thread", launch, (hit)->thread), fact_number("load", (hit)->load)
 
-const Variable *variable_of(const Kernel *kernel, const Hit *hit)
+// "" for the kernel's parameters and a thread's local arrays: the compiler pools those, and their names are gone.
+static const char *qualifier_of(Space space)
 {
-    for (const Variable *variable = kernel->variables; variable < kernel->variables + kernel->variable_count;
-         variable++) {
-        Space space = kernel->instructions[hit->instruction].space;
-        unsigned bits = variable->space == SPACE_GLOBAL ? WINDOW_BITS : SMALL_WINDOW_BITS;
-        if (variable->address >> bits == (uint64_t)hit->offset >> bits &&
-            (space == SPACE_GENERIC || space == variable->space))
-            return variable;
+    switch (space) {
+    case SPACE_GLOBAL: return "__device__";
+    case SPACE_SHARED: return "__shared__";
+    case SPACE_CONST: return "__constant__";
+    default: return "";
     }
-    return NULL;
-}
-
-static const char *verb_of(const Hit *hit)
-{
-    return hit->load ? "loads" : "stores";
-}
-
-static Phrase variable_words(const Variable *variable)
-{
-    static const char *const spaces[] = {
-        [SPACE_GLOBAL] = "__device__", [SPACE_SHARED] = "__shared__", [SPACE_CONST] = "__constant__"};
-    if (variable->space == SPACE_PARAM) return phrase("the kernel's parameters");
-    // The compiler pools these, and their names are gone.
-    if (variable->space == SPACE_LOCAL) return phrase("the thread's local arrays");
-    return phrase("%s %s", spaces[variable->space], variable->name);
 }
 
 static void describe_variable(const Launch *launch, const Variable *variable, const Hit *hit, Finding *finding)
 {
-    Phrase name = variable_words(variable);
     int64_t offset = hit->offset - (int64_t)variable->address;
-    APPEND(finding->fact, " %s", name.text);
-    WRITE(finding->message, "The first is %s, which %s %s at byte %" PRId64 " of %s (%s long).",
-          thread_words(launch, hit->thread).text, verb_of(hit), counted(hit->size, "byte").text, offset, name.text,
-          counted(variable_size(launch, variable), "byte").text);
+    finding_withdraw(finding, PART_MESSAGE);
+    finding_add(finding, PART_SUMMARY | PART_MESSAGE, "target-variable", FACTS_HIT(launch, hit),
+                fact_name("qualifier", qualifier_of(variable->space)), fact_name("variable", variable->name),
+                fact_number("local", variable->space == SPACE_LOCAL), fact_count("bytes", hit->size),
+                fact_number("offset", offset), fact_count("size", variable_size(launch, variable)));
     if (hit->fault == FAULT_MISALIGNED) return;
-    WRITE(finding->fix, "Keep the index from 0 to one less than the array's length, or declare it larger.");
     if (variable->dynamic && offset >= 0)
-        WRITE(finding->fix, "Give the launch more dynamic shared memory: the third value in <<<grid, block, bytes>>>, "
-                            "or --shared. It counts bytes, not elements.");
-    else if (variable->space == SPACE_SHARED)
-        APPEND(finding->fix, " It must suit the launch's blocks, which have %s threads.",
-               size_words(launch->block).text);
+        finding_set(finding, PART_FIX, "past-dynamic-shared");
+    else
+        finding_set(finding, PART_FIX, "past-array", fact_number("shared", variable->space == SPACE_SHARED),
+                    fact_size("block", launch->block));
 }
 
 static void describe_pointer(const Launch *launch, const Hit *hit, Finding *finding)
 {
     bool null = (uint64_t)hit->offset + UINT32_MAX < 2ULL * UINT32_MAX;
-    APPEND(finding->fact, " all buffers, through a %s pointer", null ? "null" : "wild");
-    WRITE(finding->message, "The first is %s, which %s at address 0x%" PRIx64 ". ",
-          thread_words(launch, hit->thread).text, verb_of(hit), (uint64_t)hit->offset);
-    if (null) {
-        APPEND(finding->message, "That is a null pointer plus an index, or a number taken for a pointer.");
-        WRITE(finding->fix, "Pass a device buffer for that pointer, and check the order of the arguments.");
-    } else {
-        APPEND(finding->message, "No buffer lies anywhere near that.");
-        WRITE(finding->fix, "Check that the pointer comes from cudaMalloc and not from host memory, and that the index "
-                            "is initialised and does not overflow.");
-    }
+    finding_withdraw(finding, PART_EXPLANATION);
+    finding_add(finding, PART_ALL, null ? "target-null" : "target-wild", FACTS_HIT(launch, hit),
+                fact_address("address", (uint64_t)hit->offset));
 }
+
+#define FACTS_ACCESS(launch, buffer, hit) FACTS_HIT(launch, hit), fact_element("element", launch, buffer, (hit)->offset)
 
 static void describe_access(const Evidence *evidence, Symptom *symptom, const Hit *hit)
 {
@@ -71,32 +45,26 @@ static void describe_access(const Evidence *evidence, Symptom *symptom, const Hi
     const Buffer *buffer = &launch->buffers[hit->buffer];
     const Shape *shape = &buffer->shape;
     Finding *finding = &symptom->finding;
-    WRITE(finding->message, "The first is %s, which %s %s", thread_words(launch, hit->thread).text, verb_of(hit),
-          element_words(launch, buffer, hit->offset).text);
     if (hit->fault == FAULT_MISALIGNED)
-        APPEND(finding->message,
-               " as one value of %u bytes. That must start at a multiple of %u bytes, and starts at %" PRId64 ".",
-               hit->size, hit->size, hit->offset);
+        finding_set(finding, PART_MESSAGE, "first-misaligned", FACTS_ACCESS(launch, buffer, hit),
+                    fact_number("bytes", hit->size), fact_number("offset", hit->offset));
     else if (finding->kind == KIND_PADDING)
-        APPEND(finding->message, ", at byte %" PRIu64 " of a %s whose data ends at %" PRIu64 ".",
-               (uint64_t)hit->offset % shape_pitch(shape), line_word(shape), shape_line_bytes(shape));
+        finding_set(finding, PART_MESSAGE, "first-in-padding", FACTS_ACCESS(launch, buffer, hit),
+                    fact_number("byte", (int64_t)((uint64_t)hit->offset % shape_pitch(shape))),
+                    fact_number("columns", shape->layout == LAYOUT_COLS),
+                    fact_number("end", (int64_t)shape_line_bytes(shape)));
     else
-        APPEND(finding->message, "%s; %s has %s.",
-               hit->size > pointer_unit(launch, buffer) ? phrase(" (%u bytes)", hit->size).text : "", buffer->name,
-               step_words(launch, buffer, (int64_t)shape_bytes(shape)).text);
+        finding_set(finding, PART_MESSAGE, "first-out-of-bounds", FACTS_ACCESS(launch, buffer, hit),
+                    fact_number("bytes", hit->size > buffer_pointer_unit(launch, buffer) ? hit->size : 0),
+                    fact_name("buffer", buffer->name), fact_step("size", launch, buffer, (int64_t)shape_bytes(shape)));
     const Walk *walk = evidence_main_walk(evidence, hit->buffer, hit->load);
     if (finding->kind != KIND_OUT_OF_BOUNDS || !walk) return;
     if (walk->along.unit < 0 || walk->across.unit < 0)
-        WRITE(finding->fix,
-              "The index runs backwards: the mirror of x is width - 1 - x, and that of y is height - 1 - y.");
+        finding_set(finding, PART_FIX, "backward-index");
     else if (walk->form == FORM_IRREGULAR)
-        WRITE(finding->fix, "A test of the thread's own place does not cover an index that is computed or read from "
-                            "data. Test or clamp that index before the access.");
+        finding_set(finding, PART_FIX, "computed-index");
     else if (walk->pattern->origin && !walk->spreads)
-        WRITE(finding->fix,
-              "The whole index is shifted: thread 0 starts at %s. Take the shift out, or leave out the threads that it "
-              "carries past the edge.",
-              element_words(launch, buffer, walk->pattern->origin).text);
+        finding_set(finding, PART_FIX, "shifted-index", fact_element("start", launch, buffer, walk->pattern->origin));
 }
 
 // The pixel that a thread is meant for, even past the edge.
@@ -132,63 +100,50 @@ static void describe_gaps(const Evidence *evidence, Symptom *symptom)
              border = border_width(shape, gaps->count);
     bool everywhere = columns == shape->width && rows == shape->height;
     if (gaps->count == shape_elements(shape)) {
-        WRITE(finding->message, "No thread writes anything to %s.", buffer->name);
-        WRITE(finding->fix,
-              "Check the order of the arguments, so that the kernel's result goes to %s, and that the sizes it is "
-              "given let threads past its tests.",
-              buffer->name);
-    } else if (everywhere && gaps->count % pixels == 0 && walk && walk->run < walk->frame.pixel) {
-        WRITE(finding->message,
-              "Every pixel of %s lacks %s of its %u channels; the first that no thread writes is channel %u.",
-              buffer->name, grouped(gaps->count / pixels).text, shape->channels, finding->pixel.channel);
-        WRITE(finding->fix, "Write every channel, alpha too. If the others are meant to stay, pass --allow unwritten.");
-    } else if (everywhere && border) {
-        WRITE(finding->message,
-              "No thread writes the border of %s, %s wide on each side, so it keeps whatever it held.", buffer->name,
-              counted(border, "pixel").text);
-        WRITE(finding->fix, "Give the border a value too: clamp the neighbours' coordinates instead of skipping those "
-                            "threads. If it is meant to stay, pass --allow unwritten.");
-    } else if (everywhere && gaps->first &&
-               gaps->count == (uint64_t)(shape->width + shape->height - 1) * shape->channels &&
-               finding->pixel.x + 1 == shape->width) {
-        WRITE(finding->fix, "As many are missing as the last row and column hold. Check for a test that stops one "
-                            "early, such as x < width - 1. If the gaps are meant, pass --allow unwritten.");
-    } else if (walk && walk->form == FORM_LINES && gaps->right + 1 == shape->width &&
-               walk->run > columns * walk->frame.pixel && walk->run <= walk->along.unit) {
-        WRITE(finding->message,
-              "No thread writes the last %s of %s. Each thread takes %" PRId64
-              " pixels at once, and the width, %u, is no multiple of that.",
-              columns == 1 ? "column" : counted(columns, "column").text, buffer->name, walk->run / walk->frame.pixel,
-              shape->width);
-        WRITE(finding->fix, "Let the thread that meets the edge finish the row one pixel at a time.");
+        finding_set(finding, PART_EXPLANATION, "nothing-written", fact_name("buffer", buffer->name));
+        return;
     }
+    if (!shape_is_picture(shape)) return; // the counts below would say nothing of its edges
+    if (everywhere && gaps->count % pixels == 0 && walk && walk->run < walk->frame.pixel)
+        finding_set(finding, PART_EXPLANATION, "channels-unwritten", fact_name("buffer", buffer->name),
+                    fact_count("lacking", gaps->count / pixels), fact_number("channels", shape->channels),
+                    fact_number("first", finding->pixel.channel));
+    else if (everywhere && border)
+        finding_set(finding, PART_EXPLANATION, "border-unwritten", fact_name("buffer", buffer->name),
+                    fact_count("border", border));
+    else if (everywhere && gaps->first &&
+             gaps->count == (uint64_t)(shape->width + shape->height - 1) * shape->channels &&
+             finding->pixel.x + 1 == shape->width)
+        finding_set(finding, PART_FIX, "last-row-and-column-unwritten");
+    else if (walk && walk->form == FORM_LINES && gaps->right + 1 == shape->width &&
+             walk->run > columns * walk->frame.pixel && walk->run <= walk->along.unit)
+        finding_set(finding, PART_EXPLANATION, "row-tail-unwritten", fact_name("buffer", buffer->name),
+                    fact_count("tail", columns), fact_number("each", walk->run / walk->frame.pixel),
+                    fact_number("width", shape->width));
 }
 
 static void describe_clash(const Evidence *evidence, Symptom *symptom)
 {
     const Walk *walk = evidence_main_walk(evidence, symptom->buffer, false);
     if (!walk || !evidence_counterpart(evidence, walk->pattern->hits.items)) return;
-    APPEND(symptom->finding.message, " Each reads the old value and writes back its own result, so updates get lost.");
-    WRITE(symptom->finding.fix,
-          "Make the update in one step with an atomic, such as atomicAdd(&%s[i], value), or give each element to one "
-          "thread.",
-          symptom->finding.buffer);
+    finding_withdraw(&symptom->finding, PART_FIX);
+    finding_add(&symptom->finding, PART_EXPLANATION, "lost-updates", fact_name("buffer", symptom->finding.buffer));
 }
 
-void plain_facts(const Evidence *evidence, Symptom *symptom)
+void plain_facts_apply(const Evidence *evidence, Symptom *symptom)
 {
     const Launch *launch = evidence->sample.launch;
     Finding *finding = &symptom->finding;
     const Hit *hit = symptom->fault == FAULT_NONE ? NULL : evidence_culprit_hit(evidence, symptom);
     if (symptom->culprit) locate_thread(evidence, symptom);
     if (symptom->buffer == NO_BUFFER) {
-        const Variable *variable = hit ? variable_of(launch->kernel, hit) : NULL;
+        const Variable *variable = hit ? hit_variable(launch->kernel, hit) : NULL;
         if (variable)
             describe_variable(launch, variable, hit, finding);
         else if (hit)
             describe_pointer(launch, hit, finding);
         else if (symptom->fault != FAULT_NONE)
-            APPEND(finding->fact, " memory that is no buffer's");
+            finding_add(finding, PART_SUMMARY, "target-unknown");
         return;
     }
     if (hit) describe_access(evidence, symptom, hit);

@@ -1,9 +1,9 @@
 // Many kernels lay a tile over a one-dimensional block: column threadIdx.x % n, row threadIdx.x / n. Such a block
 // numbers its threads just as one that is n wide does, so the rules can judge it as that.
-#include "cuda/diagnose/evidence.h"
+#include "cuda/diagnose/regroup.h"
 
 // How many of the first block's threads write at even steps before the index jumps; 0 if it never does.
-static uint32_t tile_width(const Pattern *pattern, uint32_t threads)
+static uint32_t tile_width(const AccessPattern *pattern, uint32_t threads)
 {
     int64_t first, second, next;
     if (!pattern_first_offset(pattern, 0, &first) || !pattern_first_offset(pattern, 1, &second)) return 0;
@@ -27,7 +27,7 @@ static bool lead_is_a_tile(const Evidence *evidence)
            lead->pattern->steps[THREAD_X] && lead->pattern->steps[THREAD_Y];
 }
 
-bool evidence_regroup(Evidence *evidence)
+bool regroup_evidence(Evidence *evidence)
 {
     const Launch *launch = evidence->sample.launch;
     const Walk *lead = evidence->lead;

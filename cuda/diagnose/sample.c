@@ -1,3 +1,6 @@
+// The blocks chosen are those of the faulty threads, the first, the middle one, their neighbours and those at the
+// edges. Each of their warps gives its first few requests. Where threads loop for longer, a few are followed much
+// further.
 #include "cuda/diagnose/sample.h"
 
 #include <stdlib.h>
@@ -16,11 +19,12 @@ const char *const index_names[INDEX_COUNT] = {"threadIdx.x", "threadIdx.y", "thr
                                               "blockIdx.x",  "blockIdx.y",  "blockIdx.z"};
 const char *const extent_names[INDEX_COUNT] = {"blockDim.x", "blockDim.y", "blockDim.z",
                                                "gridDim.x",  "gridDim.y",  "gridDim.z"};
+const char *const index_letters[BLOCK_X] = {"x", "y", "z"};
 
 typedef struct {
     uint32_t items[MAX_BLOCKS];
     size_t count;
-} Numbers; // ascending
+} NumberSet; // ascending
 
 static Coordinates coordinates_of(Dim3 thread, Dim3 block)
 {
@@ -37,7 +41,7 @@ Coordinates launch_extents(const Launch *launch)
     return coordinates_of(launch->block, launch->grid);
 }
 
-Coordinates thread_coordinates(const Launch *launch, uint32_t thread)
+Coordinates launch_coordinates(const Launch *launch, uint32_t thread)
 {
     ThreadPlace place = launch_place(launch, thread);
     return coordinates_of(place.thread, place.block);
@@ -75,7 +79,20 @@ void hits_sort(Hits *hits)
     if (hits->count) qsort(hits->items, hits->count, sizeof *hits->items, by_thread);
 }
 
-static void add_number(Numbers *numbers, uint32_t number)
+Hit *hits_grow(Hits *hits, size_t count)
+{
+    hits->items = g_renew(Hit, hits->items, hits->count + count + 1); // never NULL, even when empty
+    hits->count += count;
+    return hits->items + hits->count - count;
+}
+
+void hits_release(Hits *hits)
+{
+    g_free(hits->items);
+    *hits = (Hits){0};
+}
+
+static void add_number(NumberSet *numbers, uint32_t number)
 {
     size_t at = 0;
     while (at < numbers->count && numbers->items[at] < number) at++;
@@ -84,7 +101,7 @@ static void add_number(Numbers *numbers, uint32_t number)
     numbers->items[at] = number;
 }
 
-static void add_block(Numbers *blocks, const Launch *launch, uint32_t x, uint32_t y, uint32_t z)
+static void add_block(NumberSet *blocks, const Launch *launch, uint32_t x, uint32_t y, uint32_t z)
 {
     if (x < launch->grid.x && y < launch->grid.y && z < launch->grid.z)
         add_number(blocks, dim3_number(launch->grid, (Dim3){x, y, z}));
@@ -96,11 +113,11 @@ static Dim3 middle_of(Dim3 size)
 }
 
 // Neighbours show the steps between blocks, and the blocks at the edges show the guards.
-static Numbers choose_blocks(const Sample *sample, const Numbers *culprits)
+static NumberSet choose_blocks(const AccessSample *sample, const NumberSet *culprits)
 {
     const Launch *launch = sample->launch;
     Dim3 grid = launch->grid, block = launch->block;
-    Numbers blocks = {0};
+    NumberSet blocks = {0};
     for (size_t i = 0; i < culprits->count; i++) add_number(&blocks, culprits->items[i] / (uint32_t)dim3_volume(block));
     const Dim3 anchors[] = {{0, 0, 0}, middle_of(grid)};
     for (size_t i = 0; i < COUNT_OF(anchors); i++)
@@ -122,9 +139,9 @@ static Numbers choose_blocks(const Sample *sample, const Numbers *culprits)
     return blocks;
 }
 
-static Numbers choose_culprits(const Sample *sample, const Symptoms *symptoms)
+static NumberSet choose_culprits(const AccessSample *sample, const Symptoms *symptoms)
 {
-    Numbers threads = {0};
+    NumberSet threads = {0};
     for (uint32_t i = 0; i < symptoms->count && threads.count < MAX_CULPRITS; i++)
         if (symptoms->items[i].fault != FAULT_NONE) add_number(&threads, culprit_thread(symptoms->items[i].culprit));
     const Blob *table = sample->trace->faults_by_instruction;
@@ -154,21 +171,21 @@ static Hit hit_of(const Launch *launch, const Access *access, uint32_t order)
 }
 
 // Appends to `hits`.
-static void collect(Sample *sample, const Launch *launch, AccessQuery query, Hits *hits)
+static void collect(AccessSample *sample, const Launch *launch, AccessQuery query, Hits *hits)
 {
     Launch bounded = *launch; // borrows what the launch holds
     bounded.step_limit = MIN(launch_step_limit(launch), trace_is_complete(sample->trace) ? STEP_LIMIT : 1 << 14);
     query.cancel = sample->cancel;
     Details details = {0};
     sample->failed = sample->failed || !details_collect(&bounded, sample->trace, &query, &details, sample->error);
-    for (size_t i = 0; i < details.accesses.count && !sample->failed; i++)
-        if (!LIST_PUSH(*hits, hit_of(launch, &details.accesses.items[i], (uint32_t)i)))
-            sample->failed = !FAIL_NO_MEMORY(sample->error);
+    size_t count = sample->failed ? 0 : details.accesses.count;
+    Hit *added = hits_grow(hits, count);
+    for (size_t i = 0; i < count; i++) added[i] = hit_of(launch, &details.accesses.items[i], (uint32_t)i);
     details_release(&details);
 }
 
 // Drops the hits of these threads, or else all writes.
-static void drop_hits(Hits *hits, const Numbers *threads)
+static void drop_hits(Hits *hits, const NumberSet *threads)
 {
     size_t kept = 0;
     for (size_t i = 0; i < hits->count; i++) {
@@ -187,10 +204,10 @@ static bool may_be_cut_short(const Hits *hits, uint32_t requests)
     return false;
 }
 
-void sample_collect(Sample *sample, const Symptoms *symptoms)
+void sample_collect(AccessSample *sample, const Symptoms *symptoms)
 {
     const Launch *launch = sample->launch;
-    Numbers threads = choose_culprits(sample, symptoms), blocks = choose_blocks(sample, &threads);
+    NumberSet threads = choose_culprits(sample, symptoms), blocks = choose_blocks(sample, &threads);
     sample->central_thread = launch_thread_number(launch, middle_of(launch->grid), middle_of(launch->block));
     uint32_t requests = (uint32_t)(BROAD_BUDGET / (blocks.count * dim3_volume(launch->block)));
     requests = MIN(MAX(requests, FEWEST_REQUESTS), DEEP_REQUESTS);
@@ -212,12 +229,13 @@ void sample_collect(Sample *sample, const Symptoms *symptoms)
     hits_sort(&sample->hits);
 }
 
-Hits sample_what_if(Sample *sample, Coordinates *extents, Coordinates block)
+Hits sample_what_if(AccessSample *sample, Coordinates *extents, Coordinates block)
 {
-    for (Index index = BLOCK_X; index <= BLOCK_Z; index++)
+    for (LaunchIndex index = BLOCK_X; index <= BLOCK_Z; index++)
         extents->of[index] = MAX(extents->of[index], block.of[index] + 1);
     Launch other = *sample->launch; // borrows what the launch holds
-    other.block = dim3_from(&extents->of[THREAD_X]), other.grid = dim3_from(&extents->of[BLOCK_X]);
+    other.block = dim3_from(&extents->of[THREAD_X]);
+    other.grid = dim3_from(&extents->of[BLOCK_X]);
     Hits hits = {0};
     if (sample->regrouped) {
         if (other.block.x != sample->launch->block.x) return hits; // the tile's width is the kernel's own
@@ -230,4 +248,17 @@ Hits sample_what_if(Sample *sample, Coordinates *extents, Coordinates block)
         .blocks = &number, .block_count = 1, .writes_only = true, .requests_per_warp = WHAT_IF_REQUESTS};
     collect(sample, &other, query, &hits);
     return hits;
+}
+
+const Variable *hit_variable(const Kernel *kernel, const Hit *hit)
+{
+    for (const Variable *variable = kernel->variables; variable < kernel->variables + kernel->variable_count;
+         variable++) {
+        Space space = kernel->instructions[hit->instruction].space;
+        unsigned bits = variable->space == SPACE_GLOBAL ? WINDOW_BITS : SMALL_WINDOW_BITS;
+        if (variable->address >> bits == (uint64_t)hit->offset >> bits &&
+            (space == SPACE_GENERIC || space == variable->space))
+            return variable;
+    }
+    return NULL;
 }

@@ -18,8 +18,14 @@ typedef struct {
 // Every kind but `uncoalesced`, which takes a closer look. Room is left for that.
 void symptoms_list(const Launch *launch, const Trace *trace, Symptoms *symptoms);
 
+// The findings that checks raised while the launch was traced, as many as fit beside an `uncoalesced`.
+void symptoms_add_raised(const Launch *launch, const Trace *trace, Symptoms *symptoms);
+
 // NULL when the list is full.
 Symptom *symptoms_add(Symptoms *symptoms, const Launch *launch, FindingKind kind, uint32_t buffer);
+
+// For the wording {@launch}: "9x9 blocks of 32x32 threads".
+#define FACTS_LAUNCH(launch) fact_size("grid", (launch)->grid), fact_size("block", (launch)->block)
 
 static inline bool fault_is_load(Fault fault)
 {

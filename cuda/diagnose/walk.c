@@ -1,31 +1,50 @@
+// The pattern's indexes are paired into axes. Each loop then extends an axis, becomes one, or counts as a reach for
+// neighbours. With the axes sorted by their step, the first runs along a line and the second across the lines, unless
+// the two are only the digits of one flat index.
 #include "cuda/diagnose/walk.h"
 
 #include <stdlib.h>
 
-#include "cuda/diagnose/words.h"
+#include "cuda/diagnose/pairing.h"
 
-enum { MAX_CHANNELS = 4, WIDEST_PIXEL = 32 };
+enum { WIDEST_PIXEL = 32 };
 
-static Frame frame_of(const Shape *shape)
+static LineFrame frame_of(const Shape *shape)
 {
     bool columns = shape->layout == LAYOUT_COLS;
     int64_t element = element_size(shape->type);
-    return (Frame){.element = element,
-                   .pixel = element * (shape->layout == LAYOUT_ROWS ? shape->channels : 1),
-                   .length = columns ? shape->height : shape->width,
-                   .lines = columns ? shape->width : shape->height,
-                   .line_bytes = (int64_t)shape_line_bytes(shape),
-                   .pitch = (int64_t)shape_pitch(shape),
-                   .plane = (int64_t)shape_pitch(shape) * (columns ? shape->width : shape->height),
-                   .bytes = (int64_t)shape_bytes(shape),
-                   .line = line_word(shape),
-                   .length_name = columns ? "height" : "width",
-                   .lines_name = columns ? "width" : "height",
-                   .along_letter = columns ? 'y' : 'x',
-                   .across_letter = columns ? 'x' : 'y'};
+    return (LineFrame){.element = element,
+                       .pixel = element * (shape->layout == LAYOUT_ROWS ? shape->channels : 1),
+                       .length = columns ? shape->height : shape->width,
+                       .lines = columns ? shape->width : shape->height,
+                       .line_bytes = (int64_t)shape_line_bytes(shape),
+                       .pitch = (int64_t)shape_pitch(shape),
+                       .plane = (int64_t)shape_pitch(shape) * (columns ? shape->width : shape->height),
+                       .bytes = (int64_t)shape_bytes(shape),
+                       .columns = columns};
 }
 
-bool axis_is_about(const Axis *axis, int64_t wanted)
+const char *walk_axis_name(const WalkAxis *axis, const Launch *launch)
+{
+    if (axis->thread == NO_INDEX) return axis->block == NO_INDEX ? NULL : index_names[axis->block];
+    bool global = axis->block == axis->thread + BLOCK_X || launch_extents(launch).of[axis->thread + BLOCK_X] == 1;
+    return global ? index_letters[axis->thread] : index_names[axis->thread];
+}
+
+const WalkAxis *walk_torn_axis(const Walk *walk)
+{
+    for (const WalkAxis *axis = walk->axes; axis < walk->axes + walk->axis_count; axis++)
+        if (axis->torn) return axis;
+    return NULL;
+}
+
+int64_t walk_block_positions(const Walk *walk, const WalkAxis *axis)
+{
+    g_assert(axis->block != NO_INDEX);
+    return llabs(walk->pattern->steps[axis->block] / axis->unit);
+}
+
+bool walk_axis_is_about(const WalkAxis *axis, int64_t wanted)
 {
     return llabs(axis->taken - wanted) <= 2 ||
            llabs(axis->count - wanted) <= MAX(axis->block == NO_INDEX ? wanted / 2 : axis->per_block, 2);
@@ -33,25 +52,29 @@ bool axis_is_about(const Axis *axis, int64_t wanted)
 
 static void add_loop_axis(Walk *walk, int64_t unit, int64_t count)
 {
-    walk->axes[walk->axis_count++] = (Axis){NO_INDEX, NO_INDEX, unit, count, count, count, count, false, false};
+    walk->axes[walk->axis_count++] = (WalkAxis){NO_INDEX, NO_INDEX, unit, count, count, count, count, false, false};
 }
 
 static bool is_long(const Walk *walk, int64_t count)
 {
-    return count > 2 * (int64_t)MAX_CHANNELS && 2 * count >= shorter_side(&walk->frame);
+    return count > 2 * (int64_t)PICTURE_MAX_CHANNELS && 2 * count >= line_frame_shorter_side(&walk->frame);
 }
 
 // Whether a loop is part of an axis: it fills the gap between threads, or carries them on by a block or a grid.
-static bool axis_takes_loop(Walk *walk, Axis *axis, const Loop *loop, Coordinates extents)
+static bool axis_takes_loop(Walk *walk, WalkAxis *axis, const AccessLoop *loop, Coordinates extents)
 {
     int64_t unit = llabs(axis->unit);
     if (loop->step * loop->count == unit && !is_long(walk, loop->count)) {
-        axis->unit /= loop->count, axis->count *= loop->count, axis->taken *= loop->count;
-        axis->per_thread *= loop->count, axis->per_block *= loop->count;
+        axis->unit /= loop->count;
+        axis->count *= loop->count;
+        axis->taken *= loop->count;
+        axis->per_thread *= loop->count;
+        axis->per_block *= loop->count;
         return true;
     }
     if (axis->thread != NO_INDEX && loop->step == unit * axis->per_thread * extents.of[axis->thread]) {
-        walk->sweeps |= axis->block == NO_INDEX, axis->strided |= axis->block == NO_INDEX;
+        walk->sweeps |= axis->block == NO_INDEX;
+        axis->strided |= axis->block == NO_INDEX;
         return true;
     }
     axis->strided |= loop->step == unit * axis->count;
@@ -61,30 +84,32 @@ static bool axis_takes_loop(Walk *walk, Axis *axis, const Loop *loop, Coordinate
 // A run as long as a line is a loop along it.
 static void place_run(Walk *walk)
 {
-    const Frame *frame = &walk->frame;
+    const LineFrame *frame = &walk->frame;
     bool whole_line = walk->run >= frame->line_bytes && walk->run > frame->pixel && frame->lines > 1;
-    bool long_run = walk->run > WIDEST_PIXEL && walk->run >= shorter_side(frame) * frame->element;
+    bool long_run = walk->run > WIDEST_PIXEL && walk->run >= line_frame_shorter_side(frame) * frame->element;
     if (walk->axis_count >= 2 || !(whole_line || long_run)) return;
     int64_t unit = walk->run % (frame->length * frame->element) ? frame->pixel : walk->run / frame->length;
     if (unit > WIDEST_PIXEL || walk->run % unit) unit = frame->element;
     add_loop_axis(walk, unit, walk->run / unit);
-    walk->run = unit, walk->sweeps = true;
+    walk->run = unit;
+    walk->sweeps = true;
 }
 
 static void place_loops(Walk *walk, const Launch *launch)
 {
-    const Pattern *pattern = walk->pattern;
-    const Frame *frame = &walk->frame;
+    const AccessPattern *pattern = walk->pattern;
+    const LineFrame *frame = &walk->frame;
     uint32_t launched = walk->axis_count;
     place_run(walk);
-    for (const Loop *loop = pattern->loops; loop < pattern->loops + pattern->loop_count; loop++) {
+    for (const AccessLoop *loop = pattern->loops; loop < pattern->loops + pattern->loop_count; loop++) {
         bool taken = loop->step == frame->plane;
         bool between_threads = false; // it steps as an axis does, so it visits other threads' places
         for (uint32_t i = 0; i < launched; i++) between_threads |= loop->step == llabs(walk->axes[i].unit);
         for (uint32_t i = 0; i < launched && !taken && !between_threads; i++)
             taken = axis_takes_loop(walk, &walk->axes[i], loop, launch_extents(launch));
         if (taken) continue;
-        bool fits = loop->count <= 2 * frame->bytes / frame->element / shorter_side(frame) || frame->lines == 1;
+        bool fits =
+            loop->count <= 2 * frame->bytes / frame->element / line_frame_shorter_side(frame) || frame->lines == 1;
         if (walk->axis_count < 2 && fits && (is_long(walk, loop->count) || loop->count == frame->lines)) {
             add_loop_axis(walk, loop->step, loop->count);
             walk->sweeps = true;
@@ -96,7 +121,7 @@ static void place_loops(Walk *walk, const Launch *launch)
 
 static int by_unit(const void *left, const void *right)
 {
-    const Axis *a = left, *b = right;
+    const WalkAxis *a = left, *b = right;
     if (llabs(a->unit) != llabs(b->unit)) return llabs(a->unit) < llabs(b->unit) ? -1 : 1;
     return (int)(a->thread * INDEX_COUNT + a->block) - (int)(b->thread * INDEX_COUNT + b->block);
 }
@@ -104,23 +129,24 @@ static int by_unit(const void *left, const void *right)
 // An index that picks the channel belongs to the pixel.
 static void absorb_channel_axis(Walk *walk)
 {
-    const Axis *first = &walk->axes[0];
-    if (walk->axis_count < 2 || first->count > MAX_CHANNELS || first->unit != walk->frame.element ||
+    const WalkAxis *first = &walk->axes[0];
+    if (walk->axis_count < 2 || first->count > PICTURE_MAX_CHANNELS || first->unit != walk->frame.element ||
         walk->frame.pixel == walk->frame.element)
         return;
-    walk->run = first->unit * first->count, walk->axis_count--;
+    walk->run = first->unit * first->count;
+    walk->axis_count--;
     for (uint32_t i = 0; i < walk->axis_count; i++) walk->axes[i] = walk->axes[i + 1];
 }
 
-static Form form_of(const Walk *walk)
+static WalkForm form_of(const Walk *walk)
 {
-    const Frame *frame = &walk->frame;
-    const Axis *along = &walk->along, *across = &walk->across;
+    const LineFrame *frame = &walk->frame;
+    const WalkAxis *along = &walk->along, *across = &walk->across;
     if (walk->axis_count < 2 || frame->bytes == frame->pitch) return walk->axis_count ? FORM_FLAT : FORM_IRREGULAR;
     int64_t stride = llabs(across->unit), span = llabs(along->unit) * along->count;
     if (stride == frame->pitch || walk->pattern->fold.modulus) return FORM_LINES;
     bool crossed = across->thread != NO_INDEX && across->block != NO_INDEX && across->block != across->thread + BLOCK_X;
-    bool one_a_line = axis_is_about(across, frame->lines) || axis_is_about(across, frame->length) ||
+    bool one_a_line = walk_axis_is_about(across, frame->lines) || walk_axis_is_about(across, frame->length) ||
                       (4 * llabs(across->count - frame->lines) < frame->lines &&
                        4 * llabs(along->count - frame->length) < frame->length);
     // Indexes that are only the digits of one number; or that number, and a plane.
@@ -130,19 +156,21 @@ static Form form_of(const Walk *walk)
     return FORM_LINES;
 }
 
-Walk walk_of(const Pattern *pattern, const Launch *launch)
+Walk walk_of(const AccessPattern *pattern, const Launch *launch)
 {
     const Buffer *buffer = &launch->buffers[pattern->buffer];
     Walk walk = {.pattern = pattern, .buffer = buffer, .frame = frame_of(&buffer->shape), .run = pattern->run};
-    const Fold *fold = &pattern->fold;
-    for (Index index = 0; index < INDEX_COUNT; index++)
+    const IndexFold *fold = &pattern->fold;
+    for (LaunchIndex index = 0; index < INDEX_COUNT; index++)
         if (llabs(pattern->steps[index]) > INT32_MAX) return walk;
     if (pattern->fit == FIT_NONE) {
         // A resize picks its column from one threadIdx and its line from the other.
         int64_t coarse = MAX(pattern->grains[THREAD_X], pattern->grains[THREAD_Y]);
         int64_t fine = MIN(pattern->grains[THREAD_X], pattern->grains[THREAD_Y]);
-        if (fine && fine <= WIDEST_PIXEL && coarse > 2 * (int64_t)MAX_CHANNELS * fine)
-            walk.stride = coarse, walk.along.unit = fine;
+        if (fine && fine <= WIDEST_PIXEL && coarse > 2 * (int64_t)PICTURE_MAX_CHANNELS * fine) {
+            walk.stride = coarse;
+            walk.along.unit = fine;
+        }
         return walk;
     }
     if (fold->modulus) {
@@ -150,13 +178,14 @@ Walk walk_of(const Pattern *pattern, const Launch *launch)
         add_loop_axis(&walk, fold->high, (int64_t)divide_up(launch_threads(launch), (uint64_t)fold->divisor));
         for (uint32_t i = 0; i < 2; i++) walk.axes[i].per_block = walk.axes[i].per_thread = 1;
     } else {
-        walk_pair_indexes(&walk, launch);
+        pairing_make_axes(&walk, launch);
     }
-    qsort(walk.axes, walk.axis_count, sizeof(Axis), by_unit);
+    qsort(walk.axes, walk.axis_count, sizeof(WalkAxis), by_unit);
     absorb_channel_axis(&walk);
     place_loops(&walk, launch);
-    qsort(walk.axes, walk.axis_count, sizeof(Axis), by_unit);
-    walk.along = walk.axes[0], walk.across = walk.axes[1];
+    qsort(walk.axes, walk.axis_count, sizeof(WalkAxis), by_unit);
+    walk.along = walk.axes[0];
+    walk.across = walk.axes[1];
     walk.form = form_of(&walk);
     if (walk.form == FORM_LINES) {
         walk.stride = llabs(walk.across.unit);
@@ -170,7 +199,7 @@ Walk walk_of(const Pattern *pattern, const Launch *launch)
 int64_t walk_positions(const Walk *walk, int64_t pixels)
 {
     int64_t unit = llabs(walk->along.unit);
-    bool takes_it_for_a_pixel = walk->stride == unit * walk->frame.length && axis_is_about(&walk->along, pixels);
+    bool takes_it_for_a_pixel = walk->stride == unit * walk->frame.length && walk_axis_is_about(&walk->along, pixels);
     if (walk->run != unit || takes_it_for_a_pixel) return pixels;
     return (int64_t)divide_up((uint64_t)(pixels * walk->frame.pixel), (uint64_t)unit);
 }
@@ -186,19 +215,19 @@ static int64_t floor_divide(int64_t value, int64_t step)
     return value / step - (value % step < 0);
 }
 
-static int64_t axis_shift(const Walk *walk, const Axis *axis, const Launch *launch, uint32_t thread)
+static int64_t axis_shift(const Walk *walk, const WalkAxis *axis, const Launch *launch, uint32_t thread)
 {
-    const Pattern *pattern = walk->pattern;
-    const Fold *fold = &pattern->fold;
+    const AccessPattern *pattern = walk->pattern;
+    const IndexFold *fold = &pattern->fold;
     if (fold->modulus) return axis->unit * (axis->unit == fold->low ? thread % fold->modulus : thread / fold->divisor);
-    Coordinates at = thread_coordinates(launch, thread);
+    Coordinates at = launch_coordinates(launch, thread);
     return (axis->thread == NO_INDEX ? 0 : pattern->steps[axis->thread] * at.of[axis->thread]) +
            (axis->block == NO_INDEX ? 0 : pattern->steps[axis->block] * at.of[axis->block]);
 }
 
-Spot walk_spot(const Walk *walk, const Launch *launch, const Hit *hit)
+LineSpot walk_spot(const Walk *walk, const Launch *launch, const Hit *hit)
 {
-    const Pattern *pattern = walk->pattern;
+    const AccessPattern *pattern = walk->pattern;
     int64_t stride = walk->stride, plane = walk->frame.plane;
     int64_t along = axis_shift(walk, &walk->along, launch, hit->thread);
     int64_t across = axis_shift(walk, &walk->across, launch, hit->thread);
@@ -208,17 +237,18 @@ Spot walk_spot(const Walk *walk, const Launch *launch, const Hit *hit)
     bool passes_lines = pattern->scattered || walk->axis_count > 2 ||
                         (pattern->loop_count && pattern->loops[pattern->loop_count - 1].step % stride == 0);
     int64_t line = floor_divide(pattern->origin, stride) + (passes_lines ? floor_divide(extra, stride) : 0);
-    return (Spot){pattern->origin + extra - line * stride + along, line + across / stride};
+    return (LineSpot){pattern->origin + extra - line * stride + along, line + across / stride};
 }
 
-int64_t walk_reach(const Walk *walk, const Launch *launch, const Axis *axis)
+int64_t walk_reach(const Walk *walk, const Launch *launch, const WalkAxis *axis)
 {
     const Hits *hits = &walk->pattern->hits;
     int64_t lowest = INT64_MAX, highest = INT64_MIN, unit = axis == &walk->along ? llabs(axis->unit) : 1;
     for (size_t i = 0; i < hits->count; i++) {
-        Spot spot = walk_spot(walk, launch, &hits->items[i]);
+        LineSpot spot = walk_spot(walk, launch, &hits->items[i]);
         int64_t place = axis == &walk->along ? spot.column : spot.line;
-        lowest = MIN(lowest, place), highest = MAX(highest, place);
+        lowest = MIN(lowest, place);
+        highest = MAX(highest, place);
     }
     int64_t within_run = axis == &walk->along ? walk->run - hits->items[0].size : 0;
     return MAX(highest - lowest - within_run, 0) / unit + 1;

@@ -3,23 +3,30 @@
 
 #include "cuda/diagnose/pattern.h"
 
+enum { PICTURE_MAX_CHANNELS = 4 };
+
+// One slice, whose channels are few enough to be taken together as a pixel.
+static inline bool shape_is_picture(const Shape *shape)
+{
+    return shape->depth == 1 && shape->channels <= PICTURE_MAX_CHANNELS;
+}
+
 // A buffer in terms of its lines, whatever its layout.
 typedef struct {
     int64_t element, pixel; // bytes; `pixel` is the step along a line
     int64_t length, lines;  // pixels in a line, and lines in a plane
     int64_t line_bytes, pitch, plane, bytes;
-    const char *line, *length_name, *lines_name; // "row", "width", "height"
-    char along_letter, across_letter;            // 'x', 'y'
-} Frame;
+    bool columns; // the lines are columns, not rows
+} LineFrame;
 
-static inline int64_t shorter_side(const Frame *frame)
+static inline int64_t line_frame_shorter_side(const LineFrame *frame)
 {
     return frame->lines > 1 ? MIN(frame->length, frame->lines) : frame->length;
 }
 
 // One coordinate of the kernel's: a threadIdx and the blockIdx that goes with it, either alone, or a loop.
 typedef struct {
-    Index thread, block;
+    LaunchIndex thread, block;
     int64_t unit;       // bytes from one position to the next
     int64_t per_block;  // positions that one block covers, and how many of them
     int64_t per_thread; // ...are one thread's, side by side
@@ -27,35 +34,49 @@ typedef struct {
     int64_t taken;      // where no blockIdx goes with it, those of them that get past the guards; otherwise `count`
     bool torn;          // blocks step by something other than `per_block` positions
     bool strided;       // a loop carries the threads on past `count`
-} Axis;
+} WalkAxis;
 
 typedef enum {
     FORM_IRREGULAR,
     FORM_FLAT, // one index counts through the buffer: `along` is its fastest part
     FORM_LINES,
-} Form;
+} WalkForm;
 
 typedef struct {
-    const Pattern *pattern;
+    const AccessPattern *pattern;
     const Buffer *buffer;
-    Frame frame;
-    Form form;
-    Axis axes[INDEX_COUNT + MAX_LOOPS + 1]; // the shortest unit first
+    LineFrame frame;
+    WalkForm form;
+    WalkAxis axes[INDEX_COUNT + MAX_LOOPS + 1]; // the shortest unit first
     uint32_t axis_count;
-    Axis along, across; // the first two
-    int64_t stride;     // the size of a step from line to line, which even an irregular walk may show; or 0
-    int64_t run;        // bytes touched at one position
-    bool sweeps;        // one thread or block loops over a whole line or column
-    bool spreads;       // a thread reaches beyond its own positions
+    WalkAxis along, across; // the first two
+    int64_t stride;         // the size of a step from line to line, which even an irregular walk may show; or 0
+    int64_t run;            // bytes touched at one position
+    bool sweeps;            // one thread or block loops over a whole line or column
+    bool spreads;           // a thread reaches beyond its own positions
 } Walk;
 
-Walk walk_of(const Pattern *pattern, const Launch *launch);
+Walk walk_of(const AccessPattern *pattern, const Launch *launch);
 
-// pairing.c, for walk_of(): makes the walk's first axes, by finding the threadIdx that each blockIdx goes with.
-void walk_pair_indexes(Walk *walk, const Launch *launch);
+// For the wording {buffer}, {load?...}, and {@line} and the like.
+#define FACTS_WALK(walk)                                                                                               \
+    fact_name("buffer", (walk)->buffer->name), fact_number("load", (walk)->pattern->load),                             \
+        fact_number("columns", (walk)->frame.columns)
+
+#define FACTS_EXTENTS(shape) fact_number("width", (shape)->width), fact_number("height", (shape)->height)
+
+// What the kernel's source would call an axis: "x" for blockIdx.x * blockDim.x + threadIdx.x, or "threadIdx.y". NULL
+// for a loop.
+const char *walk_axis_name(const WalkAxis *axis, const Launch *launch);
+
+// The first axis that is torn; or NULL.
+const WalkAxis *walk_torn_axis(const Walk *walk);
+
+// How many positions the axis steps from one block to the next. A blockIdx goes with it.
+int64_t walk_block_positions(const Walk *walk, const WalkAxis *axis);
 
 // Whether an axis was meant to have a position for each of `wanted`, give or take the rounding to whole blocks.
-bool axis_is_about(const Axis *axis, int64_t wanted);
+bool walk_axis_is_about(const WalkAxis *axis, int64_t wanted);
 
 // The positions along a line that so many pixels take: fewer if each has several, more if each has one channel.
 int64_t walk_positions(const Walk *walk, int64_t pixels);
@@ -66,9 +87,9 @@ int64_t walk_pixels_each(const Walk *walk);
 // Where a hit falls if lines never wrap: bytes from the start of its line, and lines of the walk's own stride.
 typedef struct {
     int64_t column, line;
-} Spot;
+} LineSpot;
 
-Spot walk_spot(const Walk *walk, const Launch *launch, const Hit *hit); // for FORM_LINES
+LineSpot walk_spot(const Walk *walk, const Launch *launch, const Hit *hit); // for FORM_LINES
 
 // How many positions the sample shows an axis of such a walk to reach, guards and loops included.
-int64_t walk_reach(const Walk *walk, const Launch *launch, const Axis *axis);
+int64_t walk_reach(const Walk *walk, const Launch *launch, const WalkAxis *axis);

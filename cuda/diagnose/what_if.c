@@ -1,17 +1,19 @@
+#include "cuda/diagnose/what_if.h"
+
 #include <stdlib.h>
 
-#include "cuda/diagnose/rules.h"
+#include "cuda/ir/kernel_info.h"
 
 enum { MAX_BLOCK_THREADS = 1024, GUARD_SLACK = 2 };
 
-static uint32_t coordinate_of(Coordinates extents, uint32_t thread, Index index)
+static uint32_t coordinate_of(Coordinates extents, uint32_t thread, LaunchIndex index)
 {
-    for (Index inner = 0; inner < index; inner++) thread /= extents.of[inner];
+    for (LaunchIndex inner = 0; inner < index; inner++) thread /= extents.of[inner];
     return thread % extents.of[index];
 }
 
 // The first write to the walk's buffer by a thread at `value` along `index`, in one block of another launch.
-static bool first_write(Evidence *evidence, const Walk *walk, Coordinates extents, Coordinates block, Index index,
+static bool first_write(Evidence *evidence, const Walk *walk, Coordinates extents, Coordinates block, LaunchIndex index,
                         uint32_t value, Hit *found)
 {
     Hits hits = sample_what_if(&evidence->sample, &extents, block);
@@ -19,9 +21,10 @@ static bool first_write(Evidence *evidence, const Walk *walk, Coordinates extent
     while (at < hits.count && (hits.items[at].buffer != walk->pattern->buffer ||
                                coordinate_of(extents, hits.items[at].thread, index) != value))
         at++;
-    if (at < hits.count) *found = hits.items[at];
-    free(hits.items);
-    return at < hits.count;
+    bool writes = at < hits.count;
+    if (writes) *found = hits.items[at];
+    hits_release(&hits);
+    return writes;
 }
 
 // As far as the trace's region and the sample can tell.
@@ -40,20 +43,17 @@ static bool is_unwritten(const Evidence *evidence, const Hit *write)
     return true;
 }
 
-static bool kernel_reads(const Evidence *evidence, Index index)
+static bool reads_index(const Evidence *evidence, LaunchIndex index)
 {
     const Kernel *kernel = evidence->sample.launch->kernel;
     if (evidence->sample.regrouped && index == THREAD_Y) index = THREAD_X;
     uint32_t special = index < BLOCK_X ? SPECIAL_TID_X + index : SPECIAL_CTAID_X + index - BLOCK_X;
-    for (const Instruction *at = kernel->instructions; at < kernel->instructions + kernel->instruction_count; at++)
-        for (uint32_t i = 0; i < at->operand_count; i++)
-            if (at->operands[i].kind == OPERAND_SPECIAL && at->operands[i].index == special) return true;
-    return false;
+    return kernel_reads(kernel, (Special)special);
 }
 
-static bool one_more_would_help(Evidence *evidence, const Walk *walk, Index index)
+static bool one_more_would_help(Evidence *evidence, const Walk *walk, LaunchIndex index)
 {
-    if (!kernel_reads(evidence, index)) return false;
+    if (!reads_index(evidence, index)) return false;
     Coordinates extents = launch_extents(evidence->sample.launch), block = {0};
     uint32_t value = extents.of[index]++;
     if (index >= BLOCK_X) block.of[index] = value;
@@ -67,33 +67,36 @@ static bool one_more_would_help(Evidence *evidence, const Walk *walk, Index inde
     Hit write;
     if (first_write(evidence, walk, extents, block, index, value, &write)) return is_unwritten(evidence, &write);
     // The first row and column of blocks may lie outside the kernel's work, as in a crop.
-    Coordinates working = thread_coordinates(evidence->sample.launch, walk->pattern->hits.items->thread);
+    Coordinates working = launch_coordinates(evidence->sample.launch, walk->pattern->hits.items->thread);
     bool moved = false;
-    for (Index other = BLOCK_X; other <= BLOCK_Z; other++)
-        if (other != index && working.of[other]) block.of[other] = working.of[other], moved = true;
+    for (LaunchIndex other = BLOCK_X; other <= BLOCK_Z; other++)
+        if (other != index && working.of[other]) {
+            block.of[other] = working.of[other];
+            moved = true;
+        }
     return moved && first_write(evidence, walk, extents, block, index, value, &write) && is_unwritten(evidence, &write);
 }
 
-static bool goes_by_thread_alone(const Walk *walk, Index thread)
+static bool goes_by_thread_alone(const Walk *walk, LaunchIndex thread)
 {
-    for (const Axis *axis = walk->axes; axis < walk->axes + walk->axis_count; axis++)
+    for (const WalkAxis *axis = walk->axes; axis < walk->axes + walk->axis_count; axis++)
         if (axis->thread == thread) return axis->block == NO_INDEX;
     return false;
 }
 
-static bool second_block_is_idle(const Evidence *evidence, const Walk *walk, Index block)
+static bool second_block_is_idle(const Evidence *evidence, const Walk *walk, LaunchIndex block)
 {
     if (launch_extents(evidence->sample.launch).of[block] == 1) return false;
     EACH_HIT (hit, walk->pattern->hits)
-        if (thread_coordinates(evidence->sample.launch, hit->thread).of[block]) return false;
+        if (launch_coordinates(evidence->sample.launch, hit->thread).of[block]) return false;
     return true;
 }
 
-Index index_with_distant_blocks(Evidence *evidence, const Walk *walk, Index *block)
+LaunchIndex what_if_distant_blocks(Evidence *evidence, const Walk *walk, LaunchIndex *block)
 {
-    for (Index thread = 0; thread <= THREAD_Z; thread++) {
-        *block = kernel_reads(evidence, thread + BLOCK_X) ? thread + BLOCK_X : BLOCK_X;
-        if (goes_by_thread_alone(walk, thread) && kernel_reads(evidence, *block) &&
+    for (LaunchIndex thread = 0; thread <= THREAD_Z; thread++) {
+        *block = reads_index(evidence, thread + BLOCK_X) ? thread + BLOCK_X : BLOCK_X;
+        if (goes_by_thread_alone(walk, thread) && reads_index(evidence, *block) &&
             second_block_is_idle(evidence, walk, *block) && one_more_would_help(evidence, walk, thread))
             return thread;
     }
@@ -101,7 +104,8 @@ Index index_with_distant_blocks(Evidence *evidence, const Walk *walk, Index *blo
 }
 
 // The first block's thread that writes what the second block starts with, when its neighbour follows suit; or 0.
-static uint32_t twin_of_second_block(const Pattern *first, const Pattern *second, uint32_t threads, uint32_t limit)
+static uint32_t twin_of_second_block(const AccessPattern *first, const AccessPattern *second, uint32_t threads,
+                                     uint32_t limit)
 {
     int64_t start, after, offset, next;
     if (!pattern_first_offset(second, threads, &start) || !pattern_first_offset(second, threads + 1, &after) ||
@@ -110,13 +114,15 @@ static uint32_t twin_of_second_block(const Pattern *first, const Pattern *second
     uint32_t twin = 0, twins = 0;
     for (uint32_t thread = 0; thread + 1 < limit; thread++)
         if (pattern_first_offset(first, thread, &offset) && offset == start &&
-            pattern_first_offset(first, thread + 1, &next) && next == after)
-            twin = thread, twins++;
+            pattern_first_offset(first, thread + 1, &next) && next == after) {
+            twin = thread;
+            twins++;
+        }
     return twins == 1 ? twin : 0;
 }
 
 // Whether the index comes round to where it began within one block.
-static bool repeats_within_block(const Pattern *pattern, uint32_t threads)
+static bool repeats_within_block(const AccessPattern *pattern, uint32_t threads)
 {
     const Hit *first = pattern->hits.items;
     EACH_HIT (hit, pattern->hits)
@@ -124,49 +130,51 @@ static bool repeats_within_block(const Pattern *pattern, uint32_t threads)
     return false;
 }
 
-// One block's writes to the pattern's buffer, had the launch another extent. The caller frees the hits.
-static Pattern writes_if(Evidence *evidence, const Pattern *pattern, Index index, uint32_t extent, uint32_t block_x)
+// One block's writes to the pattern's buffer, had the launch another extent. The caller releases the hits.
+static AccessPattern writes_if(Evidence *evidence, const AccessPattern *pattern, LaunchIndex index, uint32_t extent,
+                               uint32_t block_x)
 {
     Coordinates extents = launch_extents(evidence->sample.launch), block = {0};
-    extents.of[index] = extent, block.of[BLOCK_X] = block_x;
+    extents.of[index] = extent;
+    block.of[BLOCK_X] = block_x;
     Hits hits = sample_what_if(&evidence->sample, &extents, block);
     size_t kept = 0;
     for (size_t i = 0; i < hits.count; i++)
         if (hits.items[i].buffer == pattern->buffer) hits.items[kept++] = hits.items[i];
     hits.count = kept;
-    return (Pattern){.hits = hits};
+    return (AccessPattern){.hits = hits};
 }
 
-uint32_t block_step_in_threads(Evidence *evidence, const Walk *walk)
+uint32_t what_if_flat_block_step(Evidence *evidence, const Walk *walk)
 {
     const Launch *launch = evidence->sample.launch;
-    const Pattern *pattern = walk->pattern;
+    const AccessPattern *pattern = walk->pattern;
     uint32_t threads = launch->block.x;
     if (dim3_volume(launch->block) != threads || launch->grid.x == 1 || repeats_within_block(pattern, threads))
         return 0;
     uint32_t twin = twin_of_second_block(pattern, pattern, threads, threads);
     if (twin) return twin;
 
-    Pattern pair = writes_if(evidence, pattern, BLOCK_X, 2, 1); // a step of gridDim.x is 2 there
+    AccessPattern pair = writes_if(evidence, pattern, BLOCK_X, 2, 1); // a step of gridDim.x is 2 there
     twin = twin_of_second_block(pattern, &pair, threads, threads);
-    free(pair.hits.items);
+    hits_release(&pair.hits);
     if (twin == 2) return launch->grid.x == threads ? 0 : launch->grid.x;
 
-    Pattern wide = writes_if(evidence, pattern, THREAD_X, MAX_BLOCK_THREADS, 0);
+    AccessPattern wide = writes_if(evidence, pattern, THREAD_X, MAX_BLOCK_THREADS, 0);
     twin = twin_of_second_block(&wide, pattern, threads, MAX_BLOCK_THREADS);
     // Blocks rightly step further where a loop fills the space between them.
     bool gap = twin > threads && is_unwritten(evidence, &wide.hits.items[hits_find(&wide.hits, threads)]);
-    free(wide.hits.items);
+    hits_release(&wide.hits);
     return gap ? twin : 0;
 }
 
-Index index_that_falls_short(Evidence *evidence, const Walk *walk)
+LaunchIndex what_if_short_index(Evidence *evidence, const Walk *walk)
 {
-    for (Index block = BLOCK_X; block <= BLOCK_Z; block++)
+    for (LaunchIndex block = BLOCK_X; block <= BLOCK_Z; block++)
         if (one_more_would_help(evidence, walk, block)) return block;
     // A kernel that was written for a single block needs a larger one.
     Coordinates extents = launch_extents(evidence->sample.launch);
-    for (Index thread = BLOCK_X; thread-- > THREAD_X;) { // a dimension that is missing altogether comes first
+    for (LaunchIndex thread = BLOCK_X; thread-- > THREAD_X;) { // a dimension that is missing altogether comes first
         bool one_block = extents.of[thread + BLOCK_X] == 1 || walk->pattern->measured[thread + BLOCK_X];
         if (one_block &&
             (goes_by_thread_alone(walk, thread) || extents.of[thread] * extents.of[thread + BLOCK_X] == 1) &&
@@ -176,9 +184,9 @@ Index index_that_falls_short(Evidence *evidence, const Walk *walk)
     return NO_INDEX;
 }
 
-static bool position_writes(Evidence *evidence, const Walk *walk, const Axis *axis, int64_t position)
+static bool position_writes(Evidence *evidence, const Walk *walk, const WalkAxis *axis, int64_t position)
 {
-    Index index = axis->block == NO_INDEX ? axis->thread + BLOCK_X : axis->block;
+    LaunchIndex index = axis->block == NO_INDEX ? axis->thread + BLOCK_X : axis->block;
     Coordinates block = {0};
     block.of[index] = (uint32_t)(position / axis->per_block);
     bool by_thread = axis->thread != NO_INDEX;
@@ -187,7 +195,7 @@ static bool position_writes(Evidence *evidence, const Walk *walk, const Axis *ax
                        by_thread ? (uint32_t)(position % axis->per_block / axis->per_thread) : block.of[index], &write);
 }
 
-int64_t distance_to_guard(Evidence *evidence, const Walk *walk, const Axis *axis, int64_t position)
+int64_t what_if_guard_distance(Evidence *evidence, const Walk *walk, const WalkAxis *axis, int64_t position)
 {
     const Launch *launch = evidence->sample.launch;
     bool looped = axis->strided || (axis->thread == NO_INDEX
@@ -210,7 +218,7 @@ int64_t distance_to_guard(Evidence *evidence, const Walk *walk, const Axis *axis
     return llabs(outside - position);
 }
 
-bool block_step_follows_grid(Evidence *evidence, const Walk *walk, Index block, Index grown)
+bool what_if_step_follows_grid(Evidence *evidence, const Walk *walk, LaunchIndex block, LaunchIndex grown)
 {
     Coordinates extents = launch_extents(evidence->sample.launch), second = {0};
     second.of[block] = 1;

@@ -1,5 +1,6 @@
 #include "cuda/capture/device/findings.h"
 
+#include "cuda/base/intern.h"
 #include "cuda/capture/device/modules.h"
 #include "cuda/capture/device/state.h"
 
@@ -18,7 +19,7 @@ Finding *host_finding_begin(Device *device, FindingKind kind, FindingSubject sub
         return NULL;
     }
     Severity severity = device->options.allowed >> kind & 1 ? SEVERITY_NOTE : SEVERITY_ERROR;
-    HostFinding found = {{.kind = kind, .severity = severity, .source.line = at.line}, at, 1};
+    HostFinding found = {{.kind = kind, .severity = severity, .buffer = "", .source.line = at.line}, at, 1};
     g_array_append_val(recording->host_findings, found);
     g_array_append_val(device->finding_subjects, subject);
     return &recording_host_finding(recording, recording->host_findings->len - 1)->finding;
@@ -31,7 +32,7 @@ void host_finding_soften(Finding *finding, Severity severity)
 
 void host_finding_set_buffer(Finding *finding, const char *name)
 {
-    g_strlcpy(finding->buffer, name, sizeof finding->buffer);
+    finding->buffer = intern_text(name);
 }
 
 HostLine host_finding_other_line(const Device *device, SiteId site)

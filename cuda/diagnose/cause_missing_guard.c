@@ -1,6 +1,7 @@
+// Threads past the edge of the image that no test stops. How far they get along each axis tells what the test lacks.
 #include <stdlib.h>
 
-#include "cuda/diagnose/rules.h"
+#include "cuda/diagnose/inquiry.h"
 #include "cuda/trace/pass.h"
 
 // How far a walk goes past the end of a line and past the last line, in its own positions. It is measured from the
@@ -9,7 +10,7 @@ typedef struct {
     int64_t along, across;
     bool at_once;  // some thread is past both
     int64_t bytes; // `along`, not rounded up to a position
-} Overrun;
+} EdgeOverrun;
 
 // The next hit that tells where a thread stands. One that spreads reaches past the edge however well it is guarded.
 static size_t next_telling_hit(const Walk *walk, size_t at)
@@ -19,20 +20,20 @@ static size_t next_telling_hit(const Walk *walk, size_t at)
 
 static int64_t line_limit(const Walk *walk)
 {
-    const Frame *frame = &walk->frame;
+    const LineFrame *frame = &walk->frame;
     if (walk->stride % frame->pitch) return frame->lines;
     bool through_planes = walk->across.count > frame->lines + walk->across.per_block;
     return (int64_t)divide_up((uint64_t)(through_planes ? frame->bytes : frame->plane), (uint64_t)walk->stride);
 }
 
-static Overrun overrun_of_lines(const Walk *walk, const Launch *launch)
+static EdgeOverrun overrun_of_lines(const Walk *walk, const Launch *launch)
 {
     const Hits *hits = &walk->pattern->hits;
     int64_t unit = llabs(walk->along.unit), lines = line_limit(walk);
-    Spot start = walk_spot(walk, launch, hits->items);
-    Overrun overrun = {0};
+    LineSpot start = walk_spot(walk, launch, hits->items);
+    EdgeOverrun overrun = {0};
     for (size_t i = 0; i < hits->count; i = next_telling_hit(walk, i)) {
-        Spot spot = walk_spot(walk, launch, &hits->items[i]);
+        LineSpot spot = walk_spot(walk, launch, &hits->items[i]);
         int64_t span = walk->along.unit < 0 ? start.column - spot.column + MIN(walk->run, unit)
                                             : spot.column - start.column + hits->items[i].size;
         int64_t along = span - walk->frame.line_bytes, across = llabs(spot.line - start.line) + 1 - lines;
@@ -44,29 +45,30 @@ static Overrun overrun_of_lines(const Walk *walk, const Launch *launch)
     return overrun;
 }
 
-static Overrun overrun_of_flat(const Walk *walk)
+static EdgeOverrun overrun_of_flat(const Walk *walk)
 {
     const Hits *hits = &walk->pattern->hits;
     int64_t unit = llabs(walk->along.unit), most = 0;
     for (size_t i = 0; i < hits->count; i = next_telling_hit(walk, i))
         most = MAX(most, llabs(hits->items[i].offset - hits->items->offset) + hits->items[i].size - walk->frame.bytes);
-    return (Overrun){.along = (most + unit - 1) / unit, .bytes = most};
+    return (EdgeOverrun){.along = (most + unit - 1) / unit, .bytes = most};
 }
 
 // With a wrong stride, addresses say nothing of the edge; but part of a block may be seen to hang over it.
-static Overrun overhang(const Walk *walk, const Launch *launch)
+static EdgeOverrun overhang(const Walk *walk, const Launch *launch)
 {
     int64_t along = walk_reach(walk, launch, &walk->along) - walk->frame.length;
     int64_t across = walk_reach(walk, launch, &walk->across) - walk->frame.lines;
-    if (walk->pattern->load || along > walk->along.per_block || across > walk->across.per_block) return (Overrun){0};
-    return (Overrun){.along = MAX(along, 0), .across = MAX(across, 0), .at_once = true};
+    if (walk->pattern->load || along > walk->along.per_block || across > walk->across.per_block)
+        return (EdgeOverrun){0};
+    return (EdgeOverrun){.along = MAX(along, 0), .across = MAX(across, 0), .at_once = true};
 }
 
-static Overrun overrun_of(const Inquiry *inquiry)
+static EdgeOverrun overrun_of(const Inquiry *inquiry)
 {
     const Walk *walk = inquiry->walk;
     if (inquiry->second) return overhang(walk, inquiry->launch);
-    if (walk->form == FORM_IRREGULAR || walk->along.torn || walk->across.torn) return (Overrun){0};
+    if (walk->form == FORM_IRREGULAR || walk->along.torn || walk->across.torn) return (EdgeOverrun){0};
     return walk->form == FORM_LINES ? overrun_of_lines(walk, inquiry->launch) : overrun_of_flat(walk);
 }
 
@@ -118,55 +120,41 @@ static bool is_pasted(const Walk *walk)
            origin < walk->frame.bytes;
 }
 
-static void write_overrun(const Inquiry *inquiry, Overrun overrun)
+static void state_overrun(const Inquiry *inquiry, EdgeOverrun overrun)
 {
     const Walk *walk = inquiry->walk;
-    const Frame *frame = &walk->frame;
+    const LineFrame *frame = &walk->frame;
     const Shape *shape = &walk->buffer->shape;
-    Finding *verdict = inquiry->verdict;
-    Phrase distance = llabs(walk->along.unit) == frame->pixel || inquiry->second
-                          ? counted((uint64_t)overrun.along, "pixel")
-                          : length_words(shape, overrun.bytes);
-    if (walk->form == FORM_FLAT && overrun.along) {
-        WRITE(verdict->message, "%s has %s, but the index runs on %s past its end.", walk->buffer->name,
-              step_words(inquiry->launch, walk->buffer, frame->bytes).text,
-              step_words(inquiry->launch, walk->buffer, overrun.bytes).text);
-        return;
-    }
-    WRITE(verdict->message, "%s is %ux%u, but threads %s", walk->buffer->name, shape->width, shape->height,
-          walk->pattern->load ? "load" : "store");
-    if (overrun.along)
-        APPEND(verdict->message, " up to %s past the end of a %s, %s", distance.text, frame->line,
-               frame->pitch > frame->line_bytes ? "in its padding" : "at the start of the next");
-    if (overrun.across)
-        APPEND(verdict->message, "%s up to %s past the last %s", overrun.along ? ", and" : "",
-               counted((uint64_t)overrun.across, frame->line).text, frame->line);
-    APPEND(verdict->message, overrun.along || overrun.across ? "." : " past its edge.");
+    if (walk->form == FORM_FLAT && overrun.along)
+        finding_set(inquiry->verdict, PART_MESSAGE, "flat-overrun", fact_name("buffer", walk->buffer->name),
+                    fact_step("size", inquiry->launch, walk->buffer, frame->bytes),
+                    fact_step("beyond", inquiry->launch, walk->buffer, overrun.bytes));
+    else
+        finding_set(inquiry->verdict, PART_MESSAGE, "overrun", FACTS_WALK(walk), FACTS_EXTENTS(shape),
+                    fact_count("along", (uint64_t)overrun.along), fact_count("across", (uint64_t)overrun.across),
+                    fact_number("in_pixels", llabs(walk->along.unit) == frame->pixel || inquiry->second),
+                    fact_length("beyond", shape, overrun.bytes),
+                    fact_number("padded", frame->pitch > frame->line_bytes));
 }
 
-static const char *flaw_of_the_test(const Inquiry *inquiry, Overrun overrun)
+static const char *flaw_of_the_test(const Inquiry *inquiry, EdgeOverrun overrun)
 {
     const Walk *walk = inquiry->walk, *lead = inquiry->evidence->lead;
-    const Frame *frame = &walk->frame;
+    const LineFrame *frame = &walk->frame;
     int64_t unit = MAX(llabs(walk->along.unit), 1);
     int64_t spare_along = walk->along.count - (walk->form == FORM_FLAT ? frame->bytes : frame->line_bytes) / unit;
     int64_t spare_across = walk->form == FORM_FLAT ? 0 : walk->across.count - frame->lines;
     const Offence *faults = inquiry->evidence->sample.trace->tally.buffers[lead ? lead->pattern->buffer : 0].faults;
     bool loops = walk->sweeps || walk->along.strided || walk->across.strided;
     if (MAX(overrun.along, overrun.across) == 1 && (MAX(spare_along, spare_across) > 1 || loops))
-        return walk->run > frame->pixel ? "Each thread takes several pixels, and the test must cover the last of them."
-                                        : "That is one too many, as with <= where < belongs.";
+        return walk->run > frame->pixel ? "guard-misses-last-pixel" : "guard-off-by-one";
     if (walk->pattern->load && lead && !faults[FAULT_OOB_STORE].first && !faults[FAULT_PADDING_STORE].first)
-        return "The store stays inside, but no test covers this load.";
-    if (overrun.along && overrun.across && !overrun.at_once)
-        return "Only threads that are past both edges are stopped, as when || and && are mixed up.";
-    if (overrun.along && !overrun.across && spare_across > 0)
-        return "A test of the flat index, or of one axis, does not stop them.";
-    if (overrun.across && !overrun.along && spare_along > 0) return "The test covers only the other axis.";
-    if (overrun.along > walk->along.per_block && walk->along.block != NO_INDEX)
-        return "Whole blocks lie past the edge, so the launch may be sized for something else, and no test of this "
-               "buffer's size stops them.";
-    return "Blocks come whole, and nothing stops the threads that hang over the edge.";
+        return "guard-misses-load";
+    if (overrun.along && overrun.across && !overrun.at_once) return "guard-needs-both-edges";
+    if (overrun.along && !overrun.across && spare_across > 0) return "guard-of-flat-index";
+    if (overrun.across && !overrun.along && spare_along > 0) return "guard-of-other-axis";
+    if (overrun.along > walk->along.per_block && walk->along.block != NO_INDEX) return "whole-blocks-outside";
+    return "no-guard";
 }
 
 // The line of the first access that the culprit should not have made.
@@ -183,38 +171,41 @@ static uint32_t first_unguarded_line(const Inquiry *inquiry)
     return line;
 }
 
-static void write_fix(const Inquiry *inquiry)
+static void advise_guard(const Inquiry *inquiry)
 {
     const Walk *walk = inquiry->walk;
-    const Shape *shape = &walk->buffer->shape;
     Finding *verdict = inquiry->verdict;
     bool barrier = kernel_has_role(inquiry->launch->kernel, ROLE_BARRIER);
     bool one_pixel_each = llabs(walk->along.unit) == walk->frame.pixel && !walk->sweeps && !walk->along.strided;
-    WRITE(verdict->fix, "Before line %u, ", first_unguarded_line(inquiry));
-    if (walk->form == FORM_LINES && (one_pixel_each || inquiry->second) && !barrier && !is_pasted(walk))
-        APPEND(verdict->fix, "add `if (x >= width || y >= height) return;` where the width is %u and the height %u.",
-               shape->width, shape->height);
-    else if (walk->form == FORM_FLAT)
-        APPEND(verdict->fix, "test that the index is less than %s, and skip the access where it is not.",
-               grouped((uint64_t)(walk->frame.bytes / pointer_unit(inquiry->launch, walk->buffer))).text);
+    bool may_return = walk->form == FORM_LINES && (one_pixel_each || inquiry->second) && !barrier && !is_pasted(walk);
+    uint32_t line = first_unguarded_line(inquiry);
+    if (walk->form == FORM_FLAT)
+        finding_set(
+            verdict, PART_FIX, "guard-flat-index", fact_number("line", line),
+            fact_count("limit", (uint64_t)(walk->frame.bytes / buffer_pointer_unit(inquiry->launch, walk->buffer))));
     else
-        APPEND(verdict->fix, "test that the pixel has x < %u and y < %u, and skip the access where it has not.",
-               shape->width, shape->height);
-    if (inquiry->launch->block.z > 1) APPEND(verdict->fix, " Blocks can hang over in z too, so test that as well.");
-    if (barrier) APPEND(verdict->fix, " Keep __syncthreads() outside the test.");
+        finding_set(verdict, PART_FIX, may_return ? "guard-by-return" : "guard-access", fact_number("line", line),
+                    FACTS_EXTENTS(&walk->buffer->shape));
+    if (inquiry->launch->block.z > 1) finding_add(verdict, PART_FIX, "guard-z-too");
+    if (barrier) finding_add(verdict, PART_FIX, "barrier-outside-guard");
 }
 
-bool guard_is_missing(const Inquiry *inquiry)
+static bool guard_is_missing(const Inquiry *inquiry)
 {
     const Walk *walk = inquiry->walk;
-    Overrun overrun = overrun_of(inquiry);
+    EdgeOverrun overrun = overrun_of(inquiry);
     if (inquiry->symptom->finding.kind == KIND_CONTESTED) {
         if (walk->form != FORM_LINES || !overrun.along) return false;
     } else if (!overrun.along && !overrun.across) {
         if (inquiry->second || !(only_spare_threads_fault(inquiry) || is_pasted(walk))) return false;
     }
-    write_overrun(inquiry, overrun);
-    APPEND(inquiry->verdict->message, " %s", flaw_of_the_test(inquiry, overrun));
-    write_fix(inquiry);
+    state_overrun(inquiry, overrun);
+    finding_add(inquiry->verdict, PART_MESSAGE, flaw_of_the_test(inquiry, overrun));
+    advise_guard(inquiry);
     return true;
 }
+
+const CauseRule cause_missing_guard_rules[] = {
+    {210, guard_is_missing, SUSPECT_ACCESSES, KINDS_CLASHES | KINDS_OUTSIDE, CAUSES_OF_STRIDE},
+    {0},
+};

@@ -1,9 +1,11 @@
+// Warps that step across a buffer's lines. Each sampled warp's sectors are counted as they are, and as they would be
+// with its lanes along a line. A large enough share of accesses at a large enough cost is reported.
+#include "cuda/diagnose/cause_swapped_axes.h"
+
 #include <stdlib.h>
 
-#include "cuda/diagnose/rules.h"
+#include "cuda/diagnose/inquiry.h"
 #include "cuda/trace/pass.h"
-
-enum { MOST_CHANNELS = 4 };
 
 // Sectors as they are, and as they would be if lanes that step across lines stepped along them.
 typedef struct {
@@ -12,26 +14,27 @@ typedef struct {
     const Walk *worst;
     double worst_excess;
     uint32_t worst_sectors, worst_if_along; // of one request
-} Cost;
+} SectorCost;
 
 // The threadIdx that differs between neighbouring lanes.
-static Index lane_index(const Launch *launch)
+static LaunchIndex lane_index(const Launch *launch)
 {
     return launch->block.x > 1 ? THREAD_X : launch->block.y > 1 ? THREAD_Y : THREAD_Z;
 }
 
-static int64_t lane_step(const Walk *walk, Index lanes)
+static int64_t lane_step(const Walk *walk, LaunchIndex lanes)
 {
     return walk->pattern->fit == FIT_NONE ? walk->pattern->grains[lanes] : llabs(walk->pattern->steps[lanes]);
 }
 
-static bool steps_across(const Walk *walk, Index lanes)
+static bool steps_across(const Walk *walk, LaunchIndex lanes)
 {
-    const Frame *frame = &walk->frame;
+    const LineFrame *frame = &walk->frame;
     int64_t step = lane_step(walk, lanes);
     // Lines as short as a pixel are interleaved channels by another name.
-    if (!step || frame->line_bytes <= MOST_CHANNELS * frame->element || frame->bytes == frame->pitch) return false;
-    bool as_if_transposed = step == frame->lines * frame->pixel && frame->lines > MOST_CHANNELS &&
+    if (!step || frame->line_bytes <= PICTURE_MAX_CHANNELS * frame->element || frame->bytes == frame->pitch)
+        return false;
+    bool as_if_transposed = step == frame->lines * frame->pixel && frame->lines > PICTURE_MAX_CHANNELS &&
                             walk->form == FORM_LINES && walk->stride == step && !walk->sweeps;
     return step % frame->pitch == 0 || step == frame->line_bytes || as_if_transposed;
 }
@@ -58,7 +61,7 @@ typedef struct {
 static WarpAccess read_request(const Walk *walk, const Launch *launch, size_t *next)
 {
     const Hits *hits = &walk->pattern->hits;
-    Index index = lane_index(launch);
+    LaunchIndex index = lane_index(launch);
     uint32_t threads = (uint32_t)dim3_volume(launch->block), per_line = launch_extents(launch).of[index];
     uint32_t first = hits->items[*next].thread, block_start = first - first % threads;
     uint32_t end = block_start + MIN(first % threads / WARP_SIZE * WARP_SIZE + WARP_SIZE, threads);
@@ -75,74 +78,57 @@ static WarpAccess read_request(const Walk *walk, const Launch *launch, size_t *n
     return request;
 }
 
-static void add_request(Cost *cost, const Walk *walk, bool across, const WarpAccess *request)
+static void add_request(SectorCost *cost, const Walk *walk, bool across, const WarpAccess *request)
 {
     uint32_t sectors = count_sectors(request->actual, request->lanes);
     uint32_t if_along = across ? count_sectors(request->along, request->lanes) : sectors;
     if_along = MIN(if_along, sectors);
     double times = (double)request->accesses / request->lanes, excess = (sectors - if_along) * times;
-    cost->accesses += request->accesses, cost->accesses_across += sectors > if_along ? request->accesses : 0;
-    cost->sectors += sectors * times, cost->if_along += if_along * times;
-    if (excess > cost->worst_excess)
-        cost->worst = walk, cost->worst_excess = excess, cost->worst_sectors = sectors, cost->worst_if_along = if_along;
+    cost->accesses += request->accesses;
+    cost->accesses_across += sectors > if_along ? request->accesses : 0;
+    cost->sectors += sectors * times;
+    cost->if_along += if_along * times;
+    if (excess <= cost->worst_excess) return;
+    cost->worst = walk;
+    cost->worst_excess = excess;
+    cost->worst_sectors = sectors;
+    cost->worst_if_along = if_along;
 }
 
-static void report(const Evidence *evidence, const Cost *cost, bool others_are_along, Symptoms *symptoms)
+static const char *advice_for(const Evidence *evidence, const Walk *walk, bool others_are_along)
+{
+    const Launch *launch = evidence->sample.launch;
+    if (lane_index(launch) != THREAD_X) return "widen-blocks";
+    if (others_are_along) return "transpose-through-shared";
+    if (evidence->sample.regrouped) return "turn-tile";
+    if (walk->sweeps && walk->across.thread == THREAD_X && launch->block.y == 1) return "warp-for-each-line";
+    if (walk->pattern->fold.modulus) return "turn-split";
+    return launch->block.y * launch->grid.y == 1 ? "turn-flat-launch" : "turn-launch";
+}
+
+static void report(const Evidence *evidence, const SectorCost *cost, bool others_are_along, Symptoms *symptoms)
 {
     const Launch *launch = evidence->sample.launch;
     const Walk *walk = cost->worst;
-    const Frame *frame = &walk->frame;
-    Index lanes = lane_index(launch);
+    LaunchIndex lanes = lane_index(launch);
     Finding *finding = &symptoms_add(symptoms, launch, KIND_UNCOALESCED, walk->pattern->buffer)->finding;
     finding->cause = CAUSE_SWAPPED_AXES;
     finding->source = evidence_source(evidence, walk->pattern->instruction);
-    WRITE(finding->fact, "warps %s %s across its %ss", walk->pattern->load ? "load" : "store to", walk->buffer->name,
-          frame->line);
-    WRITE(finding->message,
-          "Neighbouring threads of a warp differ in %s, which moves the index of %s by %s, to another %s. "
-          "One %s then touches %s of 32 bytes, where along a %s it would touch %u.",
-          index_names[lanes], walk->buffer->name, step_words(launch, walk->buffer, lane_step(walk, lanes)).text,
-          frame->line, walk->pattern->load ? "load" : "store", counted(cost->worst_sectors, "sector").text, frame->line,
-          cost->worst_if_along);
-    if (lanes != THREAD_X)
-        WRITE(finding->fix,
-              "Make blocks at least 32 threads wide in x, such as 32x8, with threadIdx.x running along a %s.",
-              frame->line);
-    else if (evidence->sample.regrouped && !others_are_along)
-        WRITE(finding->fix, "Let threadIdx.x %% %u give the place within a %s, and threadIdx.x / %u pick the %s.",
-              launch->block.x, frame->line, launch->block.x, frame->line);
-    else if (others_are_along)
-        WRITE(
-            finding->fix,
-            "Other accesses do run along their lines, as in a transpose, so swapping x and y would only move the cost. "
-            "Pass a tile through shared memory, so that both sides run along lines.");
-    else if (walk->sweeps && walk->across.thread == THREAD_X && launch->block.y == 1)
-        WRITE(finding->fix,
-              "Give each %s to a warp or a block instead of one thread, with threadIdx.x running along it.",
-              frame->line);
-    else if (walk->pattern->fold.modulus)
-        WRITE(finding->fix,
-              "Split the thread's number the other way: i %% %s is the place within a %s, and i / %s picks the %s.",
-              frame->length_name, frame->line, frame->length_name, frame->line);
-    else if (launch->block.y * launch->grid.y == 1)
-        WRITE(finding->fix,
-              "Let threadIdx.x give the place within a %s, and blockIdx.x or a loop pick the %s. Size the block and "
-              "the grid to match.",
-              frame->line, frame->line);
-    else
-        WRITE(finding->fix,
-              "Let threadIdx.x and blockIdx.x give the place within a %s, and threadIdx.y and blockIdx.y pick the %s. "
-              "Swap the grid's two extents to match.",
-              frame->line, frame->line);
+    finding_add(finding, PART_SUMMARY | PART_MESSAGE, "warps-across-lines", FACTS_WALK(walk),
+                fact_name("index", index_names[lanes]), fact_step("step", launch, walk->buffer, lane_step(walk, lanes)),
+                fact_count("sectors", cost->worst_sectors), fact_number("if_along", cost->worst_if_along));
+    finding_add(finding, PART_FIX, advice_for(evidence, walk, others_are_along), FACTS_WALK(walk),
+                fact_number("width", launch->block.x));
 }
 
 void coalescing_check(const Evidence *evidence, Symptoms *symptoms)
 {
     const Launch *launch = evidence->sample.launch;
-    Cost costs[2] = {0}; // of stores and of loads, each taken as a whole: a tile's side apron is no reason to warn
+    SectorCost costs[2] = {
+        0}; // of stores and of loads, each taken as a whole: a tile's side apron is no reason to warn
     bool others_are_along = false;
     for (const Walk *walk = evidence->walks; walk < evidence->walks + evidence->patterns.count; walk++) {
-        const Pattern *pattern = walk->pattern;
+        const AccessPattern *pattern = walk->pattern;
         if (instruction_access_kind(&launch->kernel->instructions[pattern->instruction]) == ACCESS_ATOMIC) continue;
         others_are_along |=
             walk->form == FORM_LINES && walk->along.thread == lane_index(launch) && walk->across.thread != NO_INDEX;
@@ -151,9 +137,11 @@ void coalescing_check(const Evidence *evidence, Symptoms *symptoms)
             add_request(&costs[pattern->load], walk, steps_across(walk, lane_index(launch)), &request);
         }
     }
-    for (const Cost *cost = costs; cost < costs + COUNT_OF(costs); cost++)
+    for (const SectorCost *cost = costs; cost < costs + COUNT_OF(costs); cost++)
         if (cost->worst && 5 * cost->accesses_across >= cost->accesses && cost->sectors >= 1.5 * cost->if_along) {
             report(evidence, cost, others_are_along, symptoms);
             return;
         }
 }
+
+const CauseRule cause_swapped_axes_rules[] = {{0}}; // it explains no other symptom

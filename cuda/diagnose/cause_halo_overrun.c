@@ -1,6 +1,7 @@
+// Threads inside the image, or inside a shared tile, that reach for neighbours outside it.
 #include <math.h>
 
-#include "cuda/diagnose/rules.h"
+#include "cuda/diagnose/inquiry.h"
 
 enum { WIDEST_HALO = 64 }; // pixels
 
@@ -16,15 +17,16 @@ static bool stays_near_own_pixel(const Walk *walk, const Walk *lead)
         double apart = (double)hit->offset / (double)walk->frame.plane -
                        (double)writes->items[at].offset / (double)lead->frame.plane;
         if (walk->frame.plane < walk->frame.bytes) apart -= round(apart);
-        all++, near += fabs(apart) < slack;
+        all++;
+        near += fabs(apart) < slack;
     }
     return all && near * 10 >= all * 9;
 }
 
 // In a matrix product, say, blocks that write different places read the same ones.
-static bool moves_with_the_blocks(const Pattern *pattern, const Walk *lead)
+static bool moves_with_the_blocks(const AccessPattern *pattern, const Walk *lead)
 {
-    for (Index block = BLOCK_X; block <= BLOCK_Y; block++)
+    for (LaunchIndex block = BLOCK_X; block <= BLOCK_Y; block++)
         if (pattern_ignores(pattern, block) && lead->pattern->steps[block]) return false;
     return true;
 }
@@ -36,7 +38,7 @@ static bool tiles_overlap(const Walk *walk)
 
 static bool covers_a_neighbourhood(const Walk *walk, const Walk *lead)
 {
-    const Pattern *pattern = walk->pattern;
+    const AccessPattern *pattern = walk->pattern;
     size_t own_hits = lead->pattern->hits.count;
     if (walk->form == FORM_IRREGULAR) {
         bool several = pattern->scattered || pattern->loop_count || pattern->run > walk->frame.pixel ||
@@ -55,11 +57,11 @@ static bool covers_a_neighbourhood(const Walk *walk, const Walk *lead)
     return shifted || walk->spreads || tiles_overlap(walk);
 }
 
-// The first stray access that a guard on the thread's own pixel would not have stopped; NULL if any goes far.
-static const Hit *stray_neighbour(const Inquiry *inquiry)
+// The first faulty access that a guard on the thread's own pixel would not have stopped; NULL if any goes far.
+static const Hit *outside_neighbour(const Inquiry *inquiry)
 {
     const Walk *walk = inquiry->walk;
-    const Frame *frame = &walk->frame;
+    const LineFrame *frame = &walk->frame;
     int64_t farthest = WIDEST_HALO * (frame->lines > 1 ? frame->pitch + frame->pixel : WIDEST_HALO * frame->pixel);
     const Hit *first = NULL;
     EACH_HIT (hit, walk->pattern->hits) {
@@ -72,43 +74,40 @@ static const Hit *stray_neighbour(const Inquiry *inquiry)
     return first;
 }
 
-bool halo_overruns(const Inquiry *inquiry)
+static bool halo_overruns(const Inquiry *inquiry)
 {
     const Walk *walk = inquiry->walk, *lead = inquiry->evidence->lead;
-    const Hit *stray = lead ? stray_neighbour(inquiry) : NULL;
-    if (!stray || !covers_a_neighbourhood(walk, lead)) return false;
-    const char *where = inquiry->verdict->kind == KIND_PADDING ? "in the padding beside the image"
-                        : stray->offset < 0                    ? "before the buffer's start"
-                                                               : "past the buffer's end";
+    const Hit *hit = lead ? outside_neighbour(inquiry) : NULL;
+    if (!hit || !covers_a_neighbourhood(walk, lead)) return false;
     Finding *verdict = inquiry->verdict;
-    verdict->source = evidence_source(inquiry->evidence, stray->instruction);
-    WRITE(verdict->message,
-          "Threads at the border reach for neighbours that %s does not have: %s %s %s, %s. A test of the thread's own "
-          "pixel does not cover the ones around it.",
-          walk->buffer->name, thread_words(inquiry->launch, stray->thread).text, stray->load ? "loads" : "stores",
-          element_words(inquiry->launch, walk->buffer, stray->offset).text, where);
-    WRITE(verdict->fix, "Clamp each neighbour's coordinates to the image, as in min(max(x + dx, 0), width - 1) and the "
-                        "same for y, or skip the neighbours that fall outside.");
+    verdict->source = evidence_source(inquiry->evidence, hit->instruction);
+    finding_set(verdict, PART_EXPLANATION, "halo", fact_name("buffer", walk->buffer->name),
+                fact_thread("thread", inquiry->launch, hit->thread), fact_number("load", hit->load),
+                fact_element("element", inquiry->launch, walk->buffer, hit->offset),
+                fact_number("in_padding", verdict->kind == KIND_PADDING), fact_number("before", hit->offset < 0));
     return true;
 }
 
 // A tile in shared memory with no apron: loads fall just outside it, where no store does.
-bool shared_halo_overruns(const Inquiry *inquiry)
+static bool shared_halo_overruns(const Inquiry *inquiry)
 {
     const Launch *launch = inquiry->launch;
     const Hit *hit = evidence_culprit_hit(inquiry->evidence, inquiry->symptom);
     const Offence *faults = inquiry->evidence->sample.trace->tally.buffers[NO_BUFFER].faults;
     if (!hit || hit->buffer != NO_BUFFER || faults[FAULT_OOB_STORE].first) return false;
-    const Variable *tile = variable_of(launch->kernel, hit);
+    const Variable *tile = hit_variable(launch->kernel, hit);
     if (!tile || tile->space != SPACE_SHARED) return false;
     int64_t offset = hit->offset - (int64_t)tile->address, size = (int64_t)variable_size(launch, tile);
     Dim3 place = launch_place(launch, hit->thread).thread;
     bool near_the_end = launch->block.y > 1 ? 4 * place.y >= 3 * launch->block.y : 8 * place.x >= 7 * launch->block.x;
     if (offset < 0 ? -2 * offset > size : !near_the_end || 2 * offset > 3 * size) return false;
-    WRITE(inquiry->verdict->message,
-          "Threads at a block's border read neighbours that the shared tile %s does not hold: %s loads from %s.",
-          tile->name, thread_words(launch, hit->thread).text, offset < 0 ? "before its start" : "past its end");
-    WRITE(inquiry->verdict->fix, "Make the tile larger by the stencil's radius on each side, fill that apron too, and "
-                                 "add the radius to each index into it.");
+    finding_set(inquiry->verdict, PART_EXPLANATION, "shared-halo", fact_name("tile", tile->name),
+                fact_thread("thread", launch, hit->thread), fact_number("before", offset < 0));
     return true;
 }
+
+const CauseRule cause_halo_overrun_rules[] = {
+    {190, halo_overruns, SUSPECT_ACCESSES, KINDS_OUTSIDE, 0},
+    {200, shared_halo_overruns, SUSPECT_NONE, KINDS_OUTSIDE, 0},
+    {0},
+};

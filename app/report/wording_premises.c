@@ -1,0 +1,30 @@
+#include "app/report/wording_premises.h"
+
+const Wording premise_wordings[] = {
+    // A built-in kernel.
+    {"switch-stride", .fix = "Step rows by the pitch: press s until it says so, or give --stride pitch."},
+    {"switch-guard", .fix = "Turn the guard, if (x >= w || y >= h) return, back on: press g, or give --guard on."},
+    {"switch-mapping", .fix = "Let threadIdx.x walk along memory: press x or m, or give another --mapping."},
+
+    // A kernel alone.
+    {"assumed-launch", .fix = "The default launch may not suit this kernel: --fit, or the key a, looks for one that "
+                              "does.{has_fix? If it does suit:}"},
+    {"assumed-channels", .fix = "Or {buffer} is not {format}, which was only assumed: --fit finds the channels, and "
+                                "--buffer {buffer}:{other} or --format {other} sets them."},
+    {"no-dynamic-shared", .fix = "This launch has no dynamic shared memory: --shared BYTES gives it some."},
+
+    // A whole program.
+    {"unwritten-by-any-launch", .summary = "no launch writes {count#element} of {buffer}",
+     .message = "The first is element {first}, and this launch is the last to store to {buffer}.",
+     .fix = "Make the launches cover all that is read back, or read back only what they write."},
+    {"holes-keep-host-values", .message = "They keep what the host put there, which may be what you meant."},
+    {"holes-undefined",
+     .message =
+         "Nothing ever gave {all?them|some of them} a value, yet {line?line {line} copies them|they are copied} back."},
+    {"not-device-memory", .message = "The pointer that they follow is not to live device memory."},
+    {"no-cause-for-volume", .message = "The launch is three-dimensional, and no cause is named for a volume."},
+    {"allocation-too-small", .message = "The allocation is too small for this launch."},
+    {"assumed-shape",
+     .message = "This assumes that {buffer} is {width}x{height}; if not, say so with --buffer {buffer}:WxH."},
+    {0},
+};
