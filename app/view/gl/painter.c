@@ -102,7 +102,7 @@ void paint_outline(Painter *painter, Box box, float radius, float stroke, Colour
     add(painter, (Shape2D){.ends = box, .kind = SHAPE_BOX, .detail = {radius, stroke}}, colour, colour);
 }
 
-void paint_pattern(Painter *painter, Box box, FillPattern pattern, Colour colour)
+void paint_pattern(Painter *painter, Box box, InkPattern pattern, Colour colour)
 {
     add(painter, (Shape2D){.ends = box, .kind = SHAPE_BOX, .detail = {0, 0, (float)pattern}}, colour, colour);
 }

@@ -28,7 +28,7 @@ const Hotspot *painter_hotspot_at(const Painter *painter, Point point); // the f
 
 void paint_box(Painter *painter, Box box, float radius, Colour colour);
 void paint_outline(Painter *painter, Box box, float radius, float stroke, Colour colour); // inside the box
-void paint_pattern(Painter *painter, Box box, FillPattern pattern, Colour colour);
+void paint_pattern(Painter *painter, Box box, InkPattern pattern, Colour colour);
 void paint_ramp(Painter *painter, Box box, Colour left, Colour right);
 void paint_line(Painter *painter, Point from, Point to, float width, Colour colour);
 

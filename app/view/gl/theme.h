@@ -61,7 +61,7 @@ typedef enum {
     PATTERN_DOTS,
     PATTERN_BARS,
     PATTERN_CHECKS
-} FillPattern;
+} InkPattern;
 
 enum { TINT_COUNT = 8 };
 

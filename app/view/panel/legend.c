@@ -18,7 +18,7 @@ static Box entry(Page *page, const char *before, float swatch, const char *words
     return box_inset(box, 0, roundf(page->size / 4));
 }
 
-static void pattern_entry(Page *page, FillPattern pattern, Colour colour, const char *words)
+static void pattern_entry(Page *page, InkPattern pattern, Colour colour, const char *words)
 {
     paint_pattern(page->painter, entry(page, "", 3, words), pattern, colour);
 }
@@ -110,7 +110,7 @@ static void explain_difference(const Frame *frame, Page *page)
 static void explain_faults(const Frame *frame, Page *page)
 {
     static const struct {
-        FillPattern pattern;
+        InkPattern pattern;
         Colour colour;
         const char *words;
     } looks[MARK_NOT_FINITE] = {
