@@ -12,7 +12,7 @@ enum { RAMP_PERIOD = 251 };
 typedef struct {
     _Alignas(double) uint8_t bytes[LIMIT_LIST_ITEMS * sizeof(double)];
     size_t count;
-} FillPattern;
+} FillPeriod;
 
 bool fill_names_file(const char *fill)
 {
@@ -21,7 +21,7 @@ bool fill_names_file(const char *fill)
     return !strpbrk(dot, ",/");
 }
 
-static bool read_pattern(const char *fill, ElementType type, FillPattern *pattern, Error *error)
+static bool read_pattern(const char *fill, ElementType type, FillPeriod *pattern, Error *error)
 {
     static const char *const keywords[] = {"image", "sample", "zero", "ramp"};
     size_t size = element_size(type);
@@ -48,7 +48,7 @@ static bool read_pattern(const char *fill, ElementType type, FillPattern *patter
 }
 
 // The pattern repeats in the order (y, x, channel), whatever the layout.
-static void repeat_pattern(const FillPattern *pattern, const Shape *shape, uint8_t *bytes)
+static void repeat_pattern(const FillPeriod *pattern, const Shape *shape, uint8_t *bytes)
 {
     size_t size = element_size(shape->type), length = shape_line_bytes(shape) / size;
     uint64_t row = (uint64_t)shape->width * shape->channels, lines = shape_lines(shape);
@@ -68,7 +68,7 @@ static void repeat_pattern(const FillPattern *pattern, const Shape *shape, uint8
 
 static Blob *make_pattern(const char *fill, const Shape *shape, Error *error)
 {
-    FillPattern pattern;
+    FillPeriod pattern;
     if (!read_pattern(fill, shape->type, &pattern, error)) return NULL;
     if (strchr(fill, ',') && pattern.count > shape_elements(shape)) {
         error_set(error, "the list has %zu values, and there is room for %s", pattern.count,
