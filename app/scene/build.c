@@ -2,6 +2,7 @@
 // allocated.
 #include "app/scene/build.h"
 
+#include "app/image/sample.h"
 #include "app/options/spelling.h"
 #include "app/scene/arguments.h"
 #include "app/scene/assumptions.h"

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "app/image/load.h"
+#include "app/image/output.h"
 #include "cuda/base/limits.h"
 
 typedef struct {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "app/image/convert.h"
+#include "app/image/sample.h"
 #include "app/options/spelling.h"
 #include "cuda/base/text.h"
 #include "cuda/launch/element.h"

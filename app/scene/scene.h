@@ -32,8 +32,3 @@ uint32_t find_buffer(const Launch *launch, const char *name, Error *error);
 
 // The text of one of the kernel's files, or NULL.
 const char *scene_source(const Scene *scene, uint32_t file);
-
-// TRANSITION
-#include "app/scene/cache.h"
-bool scene_build(SceneCache *cache, const Request *request, const atomic_bool *cancel, Scene *scene, Error *error);
-#define scene_cache_create(error) ((void)(error), scene_cache_new())
