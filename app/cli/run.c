@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "app/cli/commands.h"
-#include "app/image/image.h"
 #include "app/options/buffer_option.h"
 #include "app/report/program.h"
 #include "app/report/terminal.h"
@@ -66,9 +65,6 @@ static bool check_options(const Options *options, Error *error)
         if (spec.fill)
             return FAIL(error, "--buffer %s: a program fills its own buffers, so leave out fill=", spec.name);
     }
-    for (size_t i = 0; options->output_path && i < options->programs.count; i++)
-        if (paths_collide(options->output_path, options->programs.items[i]))
-            return FAIL(error, "-o %s would replace the program's source: choose another name", options->output_path);
     return true;
 }
 

@@ -53,7 +53,7 @@ static DeviceStatus refuse_overrun(Device *device, const MemoryCopy *copy, const
                 fact_count("extent", extent), fact_count("size", size), fact_count("room", room),
                 fact_number("offset", room != size));
     if ((extent == 4 * size || extent == 8 * size) && !memory_is_variable(allocation->kind))
-        finding_set(finding, PART_FIX, "host-elements-for-bytes", fact_count("ratio", extent / size));
+        finding_set(finding, PART_FIX, "host-elements-for-bytes", fact_number("ratio", extent == 4 * size ? 4 : 8));
     return DEVICE_INVALID_VALUE;
 }
 

@@ -49,13 +49,14 @@ static void note_load(const Kernel *kernel, const Instruction *load, KernelSteer
 
 static void follow(const Kernel *kernel, const Instruction *instruction, SteeringSlice *slice, KernelSteering *steering)
 {
-    bool result_steers = instruction->operand_count && slice_holds(slice, &instruction->operands[0]);
+    const Operand *result = instruction_result(instruction);
+    bool result_steers = result && slice_holds(slice, result);
     // The carry is in no register, so it is taken to steer.
-    if (instruction->role == ROLE_COMPUTE && !result_steers && !instruction_has(instruction, "cc")) return;
+    if (instruction->role == ROLE_COMPUTE && !result_steers && !instruction_has_modifier(instruction, MOD_CC)) return;
     slice_add(slice, &instruction->guard);
     if (instruction_is_access(instruction)) {
         slice_add(slice, &instruction->base);
-        if (result_steers && instruction->role != ROLE_STORE) note_load(kernel, instruction, steering);
+        if (result_steers) note_load(kernel, instruction, steering);
     } else if (instruction->role == ROLE_WARP && !result_steers) {
         slice_add(slice, &instruction->operands[instruction->operand_count - 1]); // the lanes that it waits for
     } else {

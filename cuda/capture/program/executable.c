@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -28,7 +27,7 @@ static const char *language_of(const char *path)
 static void free_file(void *data)
 {
     ProgramFile *file = data;
-    free(file->full_path);
+    g_free(file->full_path);
     blob_release(file->source);
     blob_release(file->ptx);
     g_free(file);
@@ -95,7 +94,7 @@ static bool link_program(Executable *program, Workspace *workspace, GPtrArray *l
                          Error *error)
 {
     for (size_t i = 0; i < options->library_folder_count; i++)
-        if (!workspace_add_library_folder(workspace, options->library_folders[i], error)) return false;
+        workspace_search_libraries_in(workspace, options->library_folders[i]);
     for (size_t i = 0; i < options->library_count; i++) {
         const char *name = options->libraries[i];
         if (!link_accepts_library(name, error)) return false;
