@@ -193,13 +193,3 @@ bool path_is_picture(const char *path)
 {
     return has_extension(path, "png jpg jpeg bmp gif tga ppm pgm pnm hdr tif tiff webp");
 }
-
-void text_append_quoted(char *text, size_t capacity, const char *word)
-{
-    static const char harmless[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
-    const char *quote = *word && !word[strspn(word, harmless)] ? "" : "'";
-    text_append(text, capacity, "%s%s", *text ? " " : "", quote);
-    for (const char *mark; (mark = strchr(word, '\'')); word = mark + 1)
-        text_append(text, capacity, "%.*s'\\''", (int)(mark - word), word);
-    text_append(text, capacity, "%s%s", word, quote);
-}

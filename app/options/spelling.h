@@ -1,4 +1,4 @@
-// Sizes, formats and names as people type them, and words as a shell needs them.
+// Sizes, formats and names as people type them.
 #pragma once
 
 #include "app/options/request.h"
@@ -30,6 +30,3 @@ bool path_is_kernel(const char *path); // .cu or .ptx
 bool path_is_png(const char *path);
 bool path_is_picture(const char *path);
 bool path_is_ptx(const char *path);
-
-// Appends a space, unless `text` is empty, and then `word`, quoted if a shell would change it.
-void text_append_quoted(char *text, size_t capacity, const char *word);

@@ -2,8 +2,6 @@
 // blames is stripped and the rest is compiled again, until it compiles or only device code is blamed.
 #include "cuda/compile/compile.h"
 
-#include <stdlib.h>
-
 #include "cuda/base/span.h"
 #include "cuda/compile/make_rule.h"
 #include "cuda/compile/paths.h"
@@ -120,13 +118,6 @@ bool compile_source(const char *path, Blob *source, const CompileOptions *option
     }
     if (compiled) result->ptx = workspace_read(workspace, "module.ptx", error);
     if (options->header_paths) list_own_headers(workspace, options->header_paths);
-    // MOVED from here
-    if (options->headers) {
-        g_autoptr(GPtrArray) paths = g_ptr_array_new();
-        list_own_headers(workspace, paths);
-        for (guint i = 0; i < paths->len; i++) (void)LIST_PUSH(*options->headers, paths->pdata[i]);
-    }
-    // to here
     workspace_destroy(workspace);
     return result->ptx;
 }
@@ -137,13 +128,6 @@ void compilation_clear(Compilation *compilation)
     g_free(compilation->host_messages);
     g_free(compilation->first_host_error);
     *compilation = (Compilation){0};
-}
-
-void path_list_free(PathList *list)
-{
-    for (size_t i = 0; i < list->count; i++) free(list->items[i]);
-    free((void *)list->items);
-    *list = (PathList){0};
 }
 
 Blob *compile_to_ptx(const char *path, Blob *source, const CompileOptions *options, Error *host_failure, Error *error)

@@ -2,12 +2,13 @@
 
 #include <string.h>
 
+#include "cuda/base/intern.h"
 #include "cuda/base/text.h"
 #include "cuda/launch/element.h"
 
 void buffer_set_name(Buffer *buffer, const char *name)
 {
-    g_strlcpy(buffer->name, name, sizeof buffer->name);
+    buffer->name = intern_text(name);
 }
 
 void launch_copy(Launch *copy, const Launch *original)

@@ -14,7 +14,7 @@ typedef struct {
 } Dim3;
 
 typedef struct {
-    char name[NAME_CAPACITY];
+    const char *name; // interned or a literal, so it outlives the launch; an address in this process only
     Shape shape;
     uint32_t window;     // the kernel gets window_address(window); distinct, from FIRST_BUFFER_WINDOW up
     Blob *contents;      // shape_bytes() to start every run from; NULL for zeros
@@ -23,7 +23,7 @@ typedef struct {
     ElementType expected_type;
 } Buffer;
 
-void buffer_set_name(Buffer *buffer, const char *name); // `name` need not outlive the call
+void buffer_set_name(Buffer *buffer, const char *name); // interns it
 
 // Replaces the initialiser of a __constant__ or __device__ variable. Zeros follow contents that are too short.
 typedef struct {
