@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "app/cli/commands.h"
-#include "app/image/image.h"
+#include "app/image/output.h"
+#include "app/image/save.h"
 #include "app/report/awkward.h"
 #include "app/report/launch_json.h"
 #include "app/report/launch_text.h"
