@@ -9,14 +9,6 @@
 
 enum { LINE_WIDTH = 100 };
 
-size_t utf8_length(const char *text, size_t available)
-{
-    return !*text ? 1
-           : g_unichar_validate(g_utf8_get_char_validated(text, (gssize)available))
-               ? (size_t)(g_utf8_next_char(text) - text)
-               : 0;
-}
-
 static void write_escaped(FILE *stream, const char *text, size_t length)
 {
     const char *end = text + length, *unwritten = text;

@@ -23,6 +23,3 @@ void terminal_progress(const char *label, size_t done, size_t total);
 
 // False if anything written to standard output was lost.
 bool terminal_flush(Error *error);
-
-// The bytes of the well-formed UTF-8 character that starts `text`, or 0.
-size_t utf8_length(const char *text, size_t available);

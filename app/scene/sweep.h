@@ -14,7 +14,6 @@ typedef struct {
     bool faulty;             // it checks with an error, and so was never run without probes
     Finding fault;           // the first of those
     const char *why_untimed; // where a GPU gave no time for a sound shape; interned. Else NULL
-    char remark[192];
     uint64_t threads, idle_threads;
     Traffic loads, stores;
     uint64_t bytes; // that it must move: what it writes, and what it reads, once each
