@@ -13,10 +13,11 @@ static uint64_t constant_in(const Instruction *instruction)
     if (instruction->role != ROLE_COMPUTE || instruction->operand_count < 3) return 0;
     const Operand *operand = &instruction->operands[2];
     if (operand->kind != OPERAND_IMMEDIATE || operand->type != TYPE_S64) return 0;
-    if (instruction_has(instruction, "setp"))
-        return operand->bits + (instruction_has(instruction, "gt") || instruction_has(instruction, "le"));
-    if (instruction_has(instruction, "shl")) return 1ULL << operand->bits % 64;
-    return instruction_has(instruction, "lo") ? operand->bits : 0;
+    if (instruction->opcode == OPCODE_SETP)
+        return operand->bits +
+               (instruction_has_modifier(instruction, MOD_GT) || instruction_has_modifier(instruction, MOD_LE));
+    if (instruction->opcode == OPCODE_SHL) return 1ULL << operand->bits % 64;
+    return instruction_has_modifier(instruction, MOD_LO) ? operand->bits : 0;
 }
 
 static void add_constant(uint64_t value, ShapeHints *hints)
