@@ -42,12 +42,11 @@ static Symptom *add_offence(Symptoms *symptoms, const Launch *launch, const Offe
 
 static const char *stop_statement(Stop stop, const Instruction *instruction)
 {
-    bool at_call = instruction_has(instruction, "call");
     switch (stop) {
     case STOP_ASSERT: return "failed-assert";
     case STOP_RUNAWAY: return "endless-loop";
     case STOP_DEADLOCK: return "deadlock";
-    default: return at_call ? "bad-call" : "trap";
+    default: return instruction->opcode == OPCODE_CALL ? "bad-call" : "trap";
     }
 }
 
