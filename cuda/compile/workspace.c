@@ -99,13 +99,6 @@ const char *workspace_folder(const Workspace *workspace)
     return workspace->scratch.folder;
 }
 
-bool workspace_add_library_folder(Workspace *workspace, const char *folder, Error *error)
-{
-    (void)error;
-    workspace_search_libraries_in(workspace, folder);
-    return true;
-}
-
 void workspace_search_libraries_in(Workspace *workspace, const char *folder)
 {
     add_folder(workspace, "-L", folder);

@@ -24,8 +24,7 @@ Blob *workspace_read(const Workspace *workspace, const char *name, Error *error)
 const char *workspace_add_source(Workspace *workspace, const char *path, const Blob *text, const char *extension,
                                  Error *error);
 
-bool workspace_add_library_folder(Workspace *workspace, const char *folder, Error *error); // MOVED to the next
-void workspace_search_libraries_in(Workspace *workspace, const char *folder);              // -L
+void workspace_search_libraries_in(Workspace *workspace, const char *folder); // -L
 
 // Runs nvcc in the folder with `words`, which end with NULL, and then on `source`: a name from workspace_add_source(),
 // or NULL, as for linking. A word with a character that means something to a shell is refused, so "-lNAME" may hold

@@ -7,7 +7,7 @@
 #include "cuda/ir/kernel.h"
 #include "cuda/launch/shape.h"
 
-enum { WARP_SIZE = 32, NAME_CAPACITY = 64, NO_BUFFER = LIMIT_BUFFERS, LAUNCH_MAX_VARIABLES = 64 };
+enum { WARP_SIZE = 32, NO_BUFFER = LIMIT_BUFFERS, LAUNCH_MAX_VARIABLES = 64 };
 
 typedef struct {
     uint32_t x, y, z;
