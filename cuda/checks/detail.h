@@ -27,7 +27,12 @@ typedef struct {
 } Access;
 
 typedef struct {
-    LIST(Access) accesses; // by thread, then in its own order: all those to buffers, and all faulty ones
+    Access *items;
+    size_t count, capacity;
+} AccessList;
+
+typedef struct {
+    AccessList accesses; // by thread, then in its own order: all those to buffers, and all faulty ones
     bool truncated;        // by `limit`
 } Details;
 

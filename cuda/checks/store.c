@@ -2,32 +2,6 @@
 
 #include <string.h>
 
-enum { ALIGNMENT = 512 };
-
-// The largest cells that every store covers whole and that no line's end cuts.
-static uint32_t cell_shift_of(const Kernel *kernel, const Shape *shape)
-{
-    uint64_t sizes = SECTOR_BYTES | shape_pitch(shape) | shape_line_bytes(shape);
-    for (uint32_t i = 0; i < kernel->instruction_count; i++) {
-        const Instruction *instruction = &kernel->instructions[i];
-        if ((instruction->role == ROLE_STORE || instruction->role == ROLE_ATOMIC) && instruction->space <= SPACE_GLOBAL)
-            sizes |= instruction->size;
-    }
-    return (uint32_t)MAX(__builtin_ctzll(sizes), __builtin_ctz(element_size(shape->type)));
-}
-
-TraceBufferLayout trace_buffer_layout(const Launch *launch, uint32_t shown)
-{
-    const Shape *shape = &launch->buffers[shown].shape;
-    uint64_t warps = dim3_volume(launch->grid) * launch_warps_per_block(launch);
-    TraceBufferLayout layout = {.cell_shift = cell_shift_of(launch->kernel, shape)};
-    layout.owners = round_up(shape_bytes(shape), ALIGNMENT);
-    layout.pyramid = layout.owners + round_up((shape_bytes(shape) >> layout.cell_shift) * sizeof(uint32_t), ALIGNMENT);
-    layout.warps = layout.pyramid + round_up(pyramid_start(shape, shape->depth), ALIGNMENT);
-    layout.size = layout.warps + round_up(warps * sizeof(WarpTally), ALIGNMENT);
-    return layout;
-}
-
 uint32_t store_guess_writable(const Launch *launch, const TraceOptions *options)
 {
     uint32_t writable = options->with_trace_buffer ? 1U << options->shown : 0;
@@ -43,45 +17,23 @@ uint32_t store_guess_writable(const Launch *launch, const TraceOptions *options)
     return writable & ~(1U << NO_BUFFER);
 }
 
-static void release(const Backend *backend, BackendMemory *allocation)
-{
-    if (allocation->memory) backend->release(allocation->memory, allocation->size);
-    *allocation = (BackendMemory){0};
-}
-
-static bool reserve(const Backend *backend, BackendMemory *allocation, size_t size, Error *error)
-{
-    if (allocation->memory && size <= allocation->size && allocation->size <= 2 * size + (1 << 20)) return true;
-    release(backend, allocation);
-    *allocation = (BackendMemory){.memory = backend->allocate(size, error), .size = size, .fresh = true};
-    return allocation->memory;
-}
-
-static bool reserve_zeros(const Backend *backend, BackendMemory *allocation, size_t size, Error *error)
-{
-    if (!reserve(backend, allocation, size, error)) return false;
-    bool fresh = allocation->fresh;
-    allocation->fresh = false;
-    return fresh || backend->clear(allocation->memory, size, error);
-}
-
 // Makes a blob readable by the back end. `readable` is NULL for no blob.
-static bool mirror(const Backend *backend, BackendMemory *allocation, const Blob *blob, const uint8_t **readable,
+static bool mirror(const Backend *backend, BackendMemory *held, const Blob *blob, const uint8_t **readable,
                    Error *error)
 {
     if (!blob || !backend->has_own_memory) {
-        release(backend, allocation);
+        backend_memory_release(backend, held);
         *readable = blob ? blob->data : NULL;
         return true;
     }
-    if (allocation->holds != blob->id) {
-        allocation->holds = 0;
-        if (!reserve(backend, allocation, blob->size, error) ||
-            !backend->copy(allocation->memory, blob->data, blob->size, error))
+    if (held->holds != blob->id) {
+        held->holds = 0;
+        if (!backend_memory_reserve(backend, held, blob->size, error) ||
+            !backend->copy(held->memory, blob->data, blob->size, error))
             return false;
-        allocation->holds = blob->id;
+        held->holds = blob->id;
     }
-    *readable = allocation->memory;
+    *readable = held->memory;
     return true;
 }
 
@@ -89,8 +41,8 @@ static bool prepare_read_only(const Backend *backend, BufferStore *buffer, Error
 {
     buffer->owners = NULL;
     if (buffer->start)
-        release(backend, &buffer->trace_buffer);
-    else if (!reserve_zeros(backend, &buffer->trace_buffer, buffer->bytes, error))
+        backend_memory_release(backend, &buffer->trace_buffer);
+    else if (!backend_memory_reserve_zeros(backend, &buffer->trace_buffer, buffer->bytes, error))
         return false;
     buffer->data = buffer->start ? (uint8_t *)buffer->start : buffer->trace_buffer.memory;
     return true;
@@ -100,8 +52,8 @@ static bool prepare_writable(const Backend *backend, BufferStore *buffer, uint8_
 {
     const TraceBufferLayout *layout = &buffer->layout;
     if (mapped)
-        release(backend, &buffer->trace_buffer);
-    else if (!reserve(backend, &buffer->trace_buffer, layout->size, error))
+        backend_memory_release(backend, &buffer->trace_buffer);
+    else if (!backend_memory_reserve(backend, &buffer->trace_buffer, layout->size, error))
         return false;
     buffer->data = mapped ? mapped : buffer->trace_buffer.memory;
     buffer->owners = (uint32_t *)(buffer->data + layout->owners);
@@ -130,34 +82,27 @@ static bool prepare_buffer(Store *store, const Launch *launch, const TraceOption
     Window *window = &store->table.windows[wanted->window];
     window->data = buffer->data;
     window->owners = buffer->owners;
+    window->writable = writable;
     window->cell_shift = buffer->layout.cell_shift;
     return true;
 }
 
-static uint64_t variable_place(const Kernel *kernel, uint32_t variable)
-{
-    uint64_t place = 0;
-    for (uint32_t i = kernel->small_variable_count; i < variable; i++)
-        place += round_up(kernel->variables[i].size, SECTOR_BYTES);
-    return place;
-}
-
 uint8_t *store_variable(const Store *store, const Kernel *kernel, uint32_t variable)
 {
-    return store->variables.memory + variable_place(kernel, variable);
+    return store->variables.memory + device_variable_place(kernel, variable);
 }
 
 static bool prepare_variables(Store *store, const Launch *launch, Error *error)
 {
     const Kernel *kernel = launch->kernel;
     if (kernel->variable_count == kernel->small_variable_count) return true;
-    if (!reserve_zeros(store->backend, &store->variables, variable_place(kernel, kernel->variable_count) + 1, error))
+    if (!backend_memory_reserve_zeros(store->backend, &store->variables, device_variable_place(kernel, kernel->variable_count) + 1, error))
         return false;
     for (uint32_t i = kernel->small_variable_count; i < kernel->variable_count; i++) {
-        uint8_t *data = store_variable(store, kernel, i);
+        Window *window = window_of_variable(&store->table, &kernel->variables[i]);
         Bytes start = variable_start(launch, i);
-        window_of_variable(&store->table, &kernel->variables[i])->data = data;
-        if (start.size && !store->backend->copy(data, start.data, start.size, error)) return false;
+        window->data = store->variables.memory + window->place;
+        if (start.size && !store->backend->copy(window->data, start.data, start.size, error)) return false;
     }
     return true;
 }
@@ -165,8 +110,8 @@ static bool prepare_variables(Store *store, const Launch *launch, Error *error)
 static void release_buffers_from(Store *store, uint32_t first)
 {
     for (BufferStore *buffer = &store->buffers[first]; buffer < &store->buffers[LIMIT_BUFFERS]; buffer++) {
-        BackendMemory *all[] = {&buffer->trace_buffer, &buffer->contents, &buffer->expected, &buffer->races};
-        for (size_t i = 0; i < COUNT_OF(all); i++) release(store->backend, all[i]);
+        BackendMemory *all[] = {&buffer->trace_buffer, &buffer->contents, &buffer->expected};
+        for (size_t i = 0; i < COUNT_OF(all); i++) backend_memory_release(store->backend, all[i]);
         *buffer = (BufferStore){0};
     }
 }
@@ -179,7 +124,7 @@ bool store_prepare(Store *store, const Launch *launch, const TraceOptions *optio
     return prepare_variables(store, launch, error);
 }
 
-bool store_prepare_races(Store *store, const Launch *launch, uint32_t raced, Error *error)
+bool store_restart(Store *store, const Launch *launch, Error *error)
 {
     const Backend *backend = store->backend;
     for (uint32_t i = 0; i < launch->buffer_count; i++) {
@@ -188,10 +133,6 @@ bool store_prepare_races(Store *store, const Launch *launch, uint32_t raced, Err
         if (!(buffer->start ? backend->copy(buffer->data, buffer->start, buffer->bytes, error)
                             : backend->clear(buffer->data, buffer->bytes, error)))
             return false;
-        if (!(raced >> i & 1)) continue;
-        size_t size = (buffer->bytes >> buffer->layout.cell_shift) * sizeof(RaceRecord);
-        if (!reserve_zeros(backend, &buffer->races, size, error)) return false;
-        store->table.windows[launch->buffers[i].window].races = (RaceRecord *)buffer->races.memory;
     }
     return prepare_variables(store, launch, error);
 }
@@ -199,5 +140,5 @@ bool store_prepare_races(Store *store, const Launch *launch, uint32_t raced, Err
 void store_release(Store *store)
 {
     release_buffers_from(store, 0);
-    release(store->backend, &store->variables);
+    backend_memory_release(store->backend, &store->variables);
 }

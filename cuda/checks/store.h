@@ -1,19 +1,12 @@
 // A back end's memory for one launch after another. It is kept between them, so a frame allocates and uploads nothing.
 #pragma once
 
+#include "cuda/checks/backend_memory.h"
 #include "cuda/checks/tracer.h"
-#include "cuda/trace/backend.h"
 #include "cuda/trace/windows.h"
 
 typedef struct {
-    uint8_t *memory;
-    size_t size;
-    uint64_t holds; // the id of the Blob uploaded to it, or 0
-    bool fresh;     // still all zeros
-} BackendMemory;
-
-typedef struct {
-    BackendMemory trace_buffer, contents, expected, races;
+    BackendMemory trace_buffer, contents, expected;
     TraceBufferLayout layout; // where the buffer is writable
     uint8_t *data;
     uint32_t *owners; // NULL where it is read-only
@@ -34,8 +27,8 @@ uint32_t store_guess_writable(const Launch *launch, const TraceOptions *options)
 // Gives each window its memory and starting contents, and clears the owners.
 bool store_prepare(Store *store, const Launch *launch, const TraceOptions *options, uint32_t writable, Error *error);
 
-// Puts back the starting contents but keeps the owners, and gives the `raced` buffers cleared race records.
-bool store_prepare_races(Store *store, const Launch *launch, uint32_t raced, Error *error);
+// Puts back the starting contents but keeps the owners.
+bool store_restart(Store *store, const Launch *launch, Error *error);
 
 // Where a __device__ variable lies.
 uint8_t *store_variable(const Store *store, const Kernel *kernel, uint32_t variable);

@@ -1,16 +1,21 @@
+// A launch is traced in one pass or a few. The first finds each cell's owner, and guesses which buffers are written and
+// that no two writes overlap; it is repeated, more carefully, if a guess proves wrong. Checks that need the owners then
+// listen to one more pass, and at the end every check concludes.
 #include "cuda/checks/tracer.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "cuda/base/clock.h"
 #include "cuda/base/pages.h"
+#include "cuda/checks/active_checks.h"
 #include "cuda/checks/print.h"
 #include "cuda/checks/store.h"
 #include "cuda/cpu/cpu.h"
 
 struct Tracer {
     Store store;
+    const Check *const *offered;
+    ActiveChecks checks[CHECK_STAGE_COUNT];
     Kernel *kernel;   // of the last run, which is known to be supported
     bool overlapping; // its writes overlapped, so an optimistic pass would be wasted
     uint32_t shown;
@@ -26,6 +31,7 @@ typedef struct {
     Trace *trace;
     Pass pass;
     uint64_t cells_written;
+    double loading_seconds;
     Error *error;
 } TraceRun;
 
@@ -33,16 +39,13 @@ static const size_t PRINTS_SIZE = LIMIT_PRINTS * sizeof(PrintRecord);
 
 Tracer *tracer_create(BackendChoice choice, Error *error)
 {
-    Tracer *tracer = calloc(1, sizeof *tracer);
-    if (!tracer) {
-        (void)FAIL_NO_MEMORY(error);
-        return NULL;
-    }
+    Tracer *tracer = g_new0(Tracer, 1);
+    tracer->offered = enrolled_checks;
     Backend *gpu = choice == BACKEND_CPU ? NULL : gpu_backend_create(error);
     tracer->store.backend = gpu || choice == BACKEND_GPU ? gpu : cpu_backend();
     if (tracer->store.backend) return tracer;
     error_set(error, "no usable GPU: %s; or use --backend cpu", error->text);
-    free(tracer);
+    g_free(tracer);
     return NULL;
 }
 
@@ -51,10 +54,11 @@ void tracer_destroy(Tracer *tracer)
     if (!tracer) return;
     Backend *backend = tracer->store.backend;
     store_release(&tracer->store);
+    for (CheckStage stage = 0; stage < CHECK_STAGE_COUNT; stage++) active_checks_release(&tracer->checks[stage], backend);
     if (backend->destroy) backend->destroy(backend);
     kernel_release(tracer->kernel);
     pages_free(tracer->prints, PRINTS_SIZE);
-    free(tracer);
+    g_free(tracer);
 }
 
 bool tracer_uses_gpu(const Tracer *tracer)
@@ -65,6 +69,11 @@ bool tracer_uses_gpu(const Tracer *tracer)
 const char *tracer_device_name(const Tracer *tracer)
 {
     return tracer->store.backend->name;
+}
+
+void tracer_set_checks(Tracer *tracer, const Check *const *checks)
+{
+    tracer->offered = checks;
 }
 
 static Region region_from(const Summary *summary, const Shape *shape, Mark mark)
@@ -141,11 +150,28 @@ static bool summarise(TraceRun *run)
     return true;
 }
 
-static bool execute(TraceRun *run, const Pass *pass)
+static ActiveChecks *choose_checks(TraceRun *run, CheckStage stage)
+{
+    ActiveChecks *active = &run->tracer->checks[stage];
+    active_checks_choose(active, run->tracer->offered, stage, run->launch, stage == CHECK_AFTER_OWNERS ? run->trace : NULL);
+    return active;
+}
+
+static bool load(TraceRun *run, const Pass *pass)
+{
+    Backend *backend = run->tracer->store.backend;
+    if (!backend->load) return true;
+    double start = clock_seconds();
+    bool loaded = backend->load(backend, pass, run->error);
+    run->loading_seconds += clock_seconds() - start;
+    return loaded;
+}
+
+static bool execute(TraceRun *run, Pass *pass, ActiveChecks *checks)
 {
     Backend *backend = run->tracer->store.backend;
     memset(pass->tally, 0, sizeof *pass->tally);
-    if (!backend->execute(backend, pass, run->error)) return false;
+    if (!active_checks_attach(checks, backend, pass, run->error) || !load(run, pass) || !backend->execute(backend, pass, run->error)) return false;
     // How many others got as far before the launch ended depends on timing.
     for (Stop stop = STOP_RUNAWAY; stop <= STOP_DEADLOCK; stop++)
         pass->tally->stops[stop].threads = pass->tally->stops[stop].first != 0;
@@ -159,7 +185,8 @@ static bool find_owners(TraceRun *run)
     Trace *trace = run->trace;
     Pass *pass = &run->pass;
     uint32_t writable = store_guess_writable(run->launch, run->options);
-    pass->optimistic = !tracer->overlapping;
+    ActiveChecks *checks = choose_checks(run, CHECK_WITH_OWNERS);
+    pass->claims = tracer->overlapping ? CLAIMS_ATOMIC : CLAIMS_OPTIMISTIC;
     for (;;) {
         if (!store_prepare(&tracer->store, run->launch, run->options, writable, run->error)) return false;
         if (run->options->with_trace_buffer) {
@@ -168,7 +195,7 @@ static bool find_owners(TraceRun *run)
             pass->warps = (WarpTally *)(shown->data + shown->layout.warps);
         }
         memset(pass->faults_by_instruction, 0, trace->faults_by_instruction->size);
-        if (!execute(run, pass)) return false;
+        if (!execute(run, pass, checks)) return false;
         if (tally_written(&trace->tally) & ~writable) {
             writable |= tally_written(&trace->tally);
             continue;
@@ -176,41 +203,56 @@ static bool find_owners(TraceRun *run)
         if (!summarise(run)) return false;
         tracer->overlapping = trace->tally.cells_claimed != run->cells_written;
         // A launch that was stopped has only partial owners anyway, and is too slow to run twice.
-        if (!pass->optimistic || !tracer->overlapping || !trace_is_complete(trace)) return true;
-        pass->optimistic = false;
+        if (pass->claims == CLAIMS_ATOMIC || !tracer->overlapping || !trace_is_complete(trace)) return true;
+        pass->claims = CLAIMS_ATOMIC;
     }
 }
 
-static bool find_races(TraceRun *run)
+static bool summarise_again(TraceRun *run)
 {
-    const Tally *tally = &run->trace->tally;
-    uint32_t suspects = tally->touched[ACCESS_LOAD] & tally_written(tally);
-    if (!suspects || !trace_is_complete(run->trace)) return true;
+    const Store *store = &run->tracer->store;
+    const TraceBufferLayout *layout = &run->trace->layout;
+    if (run->options->with_trace_buffer && !store->backend->clear(store->buffers[run->options->shown].data + layout->pyramid, layout->warps - layout->pyramid, run->error))
+        return false;
+    return summarise(run);
+}
+
+// What this pass counts has been counted already, and is thrown away.
+static bool run_later_checks(TraceRun *run)
+{
+    run->tracer->checks[CHECK_AFTER_OWNERS].count = 0;
+    if (!trace_is_complete(run->trace)) return true;
+    ActiveChecks *checks = choose_checks(run, CHECK_AFTER_OWNERS);
+    if (!checks->count) return true;
     Blob *faults = blob_create(run->trace->faults_by_instruction->size, run->error);
     if (!faults) return false;
     Pass pass = run->pass;
-    pass.finding_races = true;
-    pass.optimistic = false;
+    pass.claims = CLAIMS_NONE;
     pass.tally = &run->tracer->discarded;
     pass.faults_by_instruction = (Culprit *)faults->data;
     pass.warps = NULL;
     pass.prints = NULL;
-    Store *store = &run->tracer->store;
-    const TraceBufferLayout *layout = &run->trace->layout;
-    bool done = store_prepare_races(store, run->launch, suspects, run->error) && execute(run, &pass) &&
-                (!run->options->with_trace_buffer ||
-                 store->backend->clear(store->buffers[run->options->shown].data + layout->pyramid,
-                                       layout->warps - layout->pyramid, run->error)) &&
-                summarise(run);
+    bool done = store_restart(&run->tracer->store, run->launch, run->error) && execute(run, &pass, checks);
     blob_release(faults);
-    return done;
+    return done && (!checks->marks_owners || summarise_again(run));
+}
+
+static bool conclude(TraceRun *run)
+{
+    const Tracer *tracer = run->tracer;
+    g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(Finding));
+    for (CheckStage stage = 0; stage < CHECK_STAGE_COUNT; stage++)
+        if (!active_checks_conclude(&tracer->checks[stage], tracer->store.backend, run->launch, run->trace, findings, run->error))
+            return false;
+    if (!findings->len) return true;
+    run->trace->findings = blob_copy_of(findings->data, findings->len * sizeof(Finding), run->error);
+    return run->trace->findings != NULL;
 }
 
 static bool adopt_kernel(Tracer *tracer, Kernel *kernel, Error *error)
 {
     if (tracer->kernel == kernel) return true;
-    Backend *backend = tracer->store.backend;
-    if (!cpu_supports(kernel, error) || (backend->load && !backend->load(backend, kernel, error))) return false;
+    if (!cpu_supports(kernel, error)) return false;
     if (!tracer->prints && kernel_has_role(kernel, ROLE_PRINT)) {
         tracer->prints = pages_allocate(PRINTS_SIZE);
         if (!tracer->prints) return FAIL_NO_MEMORY(error);
@@ -229,18 +271,18 @@ bool tracer_run(Tracer *tracer, const Launch *launch, const TraceOptions *option
     trace->faults_by_instruction = blob_create(launch->kernel->instruction_count * sizeof(Culprit), error);
     if (!trace->faults_by_instruction) return false;
     tracer->shown = options->shown;
-    TraceRun run = {tracer, launch, options, trace, window_table_open(&tracer->store.table, launch), 0, error};
+    TraceRun run = {tracer, launch, options, trace, window_table_open(&tracer->store.table, launch), 0, 0, error};
     run.pass.tally = &trace->tally;
     run.pass.faults_by_instruction = (Culprit *)trace->faults_by_instruction->data;
     run.pass.prints = tracer->prints;
     run.pass.cancel = options->cancel;
-    bool done = find_owners(&run) && find_races(&run);
+    bool done = find_owners(&run) && run_later_checks(&run) && conclude(&run);
     if (done && trace->tally.prints) {
         trace->printed = prints_format(&tracer->store, launch, tracer->prints, trace->tally.prints, error);
         done = trace->printed != NULL;
     }
     window_table_close(&tracer->store.table, launch);
-    trace->seconds = clock_seconds() - start;
+    trace->seconds = clock_seconds() - start - run.loading_seconds;
     if (!done) trace_release(trace);
     return done;
 }

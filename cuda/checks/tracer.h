@@ -1,11 +1,13 @@
 // Runs launches on one back end and keeps their memory from one to the next. One thread at a time may use a tracer.
 #pragma once
 
+#include "cuda/trace/layout.h"
 #include "cuda/trace/trace.h"
 
 typedef enum { BACKEND_AUTO, BACKEND_GPU, BACKEND_CPU } BackendChoice;
 
 typedef struct Tracer Tracer;
+struct Check;
 
 // BACKEND_GPU fails, saying what to do, where there is no usable GPU.
 Tracer *tracer_create(BackendChoice choice, Error *error);
@@ -13,16 +15,16 @@ void tracer_destroy(Tracer *tracer);
 bool tracer_uses_gpu(const Tracer *tracer);
 const char *tracer_device_name(const Tracer *tracer); // "NVIDIA H100 80GB HBM3", or "CPU"
 
+// Which checks later runs make. The list ends with NULL and must last; a new tracer has enrolled_checks.
+void tracer_set_checks(Tracer *tracer, const struct Check *const *checks);
+
 // A zeroed one asks for the counts alone.
 typedef struct {
     bool with_trace_buffer;
     uint32_t shown;            // the buffer that the trace buffer is of
-    void *mapped_trace_buffer; // a mapped PBO of trace_buffer_layout().size bytes for the kernel to write; NULL if
-                               // there is none
+    void *mapped_trace_buffer; // a mapped PBO of trace_buffer_layout().size bytes; may be NULL
     const atomic_bool *cancel; // once set, the run soon fails; may be NULL
 } TraceOptions;
-
-TraceBufferLayout trace_buffer_layout(const Launch *launch, uint32_t shown);
 
 // Validates the launch and runs it from its buffers' starting contents. A kernel's first run on the GPU also loads it,
 // which takes a moment. Faults in the kernel are not failures: they are in the trace.

@@ -61,7 +61,8 @@ static void summarise_cells(const SummaryJob *job, Summary *summary, uint64_t fi
 
 static bool summarise(Backend *backend, const SummaryJob *job, Summary *summary, Error *error)
 {
-    (void)backend, (void)error;
+    (void)backend;
+    (void)error;
     uint64_t cells = shape_bytes(&job->shape) >> job->cell_shift;
     *summary = (Summary){.peaks[PEAK_ALPHA] = job->wants_alpha && alpha_shows(job, 0, 1)};
 #pragma omp parallel if (cells > CELLS_WORTH_SHARING)

@@ -1,7 +1,9 @@
 // A block's barriers. As in the hardware they count whole warps, and a warp arrives once all its live lanes have.
-#include "cuda/cpu/worker.h"
+#include "cuda/cpu/barriers.h"
 
-static void release_warp(const CpuWorker *worker, Warp *warp, const Barrier *barrier)
+#include "cuda/cpu/events.h"
+
+static void release_warp(CpuWorker *worker, Warp *warp, const Barrier *barrier)
 {
     uint32_t results[] = {[BARRIER_COUNT_TRUE] = barrier->in_favour,
                           [BARRIER_ALL] = all_if(barrier->in_favour == barrier->voters),
@@ -9,6 +11,7 @@ static void release_warp(const CpuWorker *worker, Warp *warp, const Barrier *bar
     while (warp->waiting.count) {
         LanePath path = warp->waiting.items[--warp->waiting.count];
         const Op *op = &worker->ops[path.op];
+        if (worker->heard.kinds) cpu_tell_passing(worker, warp, op, path.lanes); // while its sources still stand
         if (op->barrier >= BARRIER_COUNT_TRUE)
             EACH_LANE_OF (lane, path.lanes) op_slot(warp->slots, op, 0)->lane[lane] = results[op->barrier];
         paths_add(&warp->ready, path.op + 1, path.lanes);
@@ -22,9 +25,9 @@ static void complete_if_full(CpuWorker *worker, Barrier *barrier)
     bool all_here = barrier->waiting && lane_count(barrier->waiting) == worker->live_warps &&
                     barrier->expected <= worker->run->block_warps * WARP_SIZE;
     if (!counted_out && !all_here) return;
+    worker->epoch++;
     EACH_LANE_OF (warp, barrier->waiting) release_warp(worker, &worker->warps[warp], barrier);
     *barrier = (Barrier){0};
-    worker->epoch++;
 }
 
 static uint32_t source_of(const CpuWorker *worker, const Warp *warp, LanePath path, size_t index)
@@ -43,7 +46,7 @@ static Barrier *common_barrier(CpuWorker *worker, const Warp *warp)
         number = source_of(worker, warp, path, 0);
         lanes |= path.lanes;
     }
-    return lanes == warp->live ? &worker->barriers[number % BARRIER_COUNT] : NULL;
+    return lanes == warp->live ? &worker->barriers[number % BARRIERS_A_BLOCK] : NULL;
 }
 
 void barriers_note_stall(CpuWorker *worker, Warp *warp)
@@ -70,6 +73,6 @@ void barriers_note_stall(CpuWorker *worker, Warp *warp)
 
 void barriers_note_exit(CpuWorker *worker)
 {
-    for (uint32_t i = 0; i < BARRIER_COUNT; i++)
+    for (uint32_t i = 0; i < BARRIERS_A_BLOCK; i++)
         if (worker->barriers[i].waiting) complete_if_full(worker, &worker->barriers[i]);
 }

@@ -1,5 +1,10 @@
 // Runs one block. Its warps run one after another, or in turns where they may wait for each other.
-#include "cuda/cpu/worker.h"
+#include "cuda/cpu/block.h"
+
+#include "cuda/cpu/barriers.h"
+#include "cuda/cpu/events.h"
+#include "cuda/cpu/warp.h"
+#include "cuda/cpu/workers.h"
 
 static void clear_local(Warp *warp, size_t local_bytes)
 {
@@ -14,7 +19,8 @@ INLINED void start_warp(CpuWorker *worker, Warp *warp, uint32_t number)
     uint32_t threads = run->block_threads - number * WARP_SIZE;
     warp->first_thread = worker->block * run->block_threads + number * WARP_SIZE;
     warp->live = threads >= WARP_SIZE ? ALL_LANES : (1U << threads) - 1;
-    warp->ready.count = 1, warp->ready.items[0] = (LanePath){0, warp->live};
+    warp->ready.count = 1;
+    warp->ready.items[0] = (LanePath){0, warp->live};
     warp->resting.count = warp->waiting.count = warp->patience = 0;
     if (warp->steps.bound)
         EACH_LANE (lane) warp->steps.own[lane] = 0;
@@ -39,7 +45,7 @@ static void report_deadlock(CpuWorker *worker)
     while (!first->live) first++;
     const LanePath *path = first->waiting.items;
     while (!(path->lanes >> first_lane(first->live) & 1)) path++;
-    worker_halt(worker, STOP_DEADLOCK, first->first_thread + first_lane(first->live), &worker->ops[path->op]);
+    cpu_worker_halt(worker, STOP_DEADLOCK, first->first_thread + first_lane(first->live), &worker->ops[path->op]);
 }
 
 // Returns whether any lane ran.
@@ -50,7 +56,7 @@ INLINED bool give_turn(CpuWorker *worker, Warp *warp, Vectors vectors)
         paths_add(&warp->ready, path.op, path.lanes);
     }
     if (!warp->ready.count) return false;
-    warp_run[vectors](worker, warp);
+    cpu_warp_run[vectors](worker, warp);
     if (worker->abandoned) return true;
     if (warp->live) {
         barriers_note_stall(worker, warp);
@@ -79,6 +85,8 @@ INLINED void run_block(CpuWorker *worker, Vectors vectors)
     worker->abandoned = false;
     if (run->program.has_barriers) memset(worker->barriers, 0, sizeof worker->barriers);
     if (run->shared_bytes) memset(worker->shared, 0, run->shared_bytes);
+    if (worker->block_states) memset(worker->block_states, 0, worker->pass->block_state_bytes);
+    if (worker->heard.kinds) cpu_tell_block(worker, EVENT_BLOCK_START);
     uint32_t storing = 0;
     for (uint32_t first = 0; first < run->block_warps && !worker->abandoned; first += run->resident_warps) {
         for (uint32_t i = 0; i < run->resident_warps; i++) start_warp(worker, &worker->warps[i], first + i);
@@ -91,6 +99,7 @@ INLINED void run_block(CpuWorker *worker, Vectors vectors)
     }
     worker->counts.storing_threads += storing;
     worker->counts.storing_blocks += storing > 0;
+    if (worker->heard.kinds) cpu_tell_block(worker, EVENT_BLOCK_END);
 }
 
-FOR_ALL_VECTORS(void, block_run, (CpuWorker * worker), run_block(worker, vectors));
+FOR_ALL_VECTORS(void, cpu_block_run, (CpuWorker * worker), run_block(worker, vectors));

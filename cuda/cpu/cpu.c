@@ -5,7 +5,9 @@
 #include <stdlib.h>
 
 #include "cuda/cpu/rules.h"
-#include "cuda/cpu/worker.h"
+#include "cuda/cpu/block.h"
+#include "cuda/cpu/memory.h"
+#include "cuda/cpu/workers.h"
 
 bool cpu_supports(const Kernel *kernel, Error *error)
 {
@@ -41,23 +43,29 @@ static void plan_run(CpuRun *run)
         Dim3 index = dim3_at(launch->block, thread);
         Slot *slots = run->thread_index[thread / WARP_SIZE];
         uint32_t lane = thread % WARP_SIZE;
-        slots[0].lane[lane] = index.x, slots[1].lane[lane] = index.y, slots[2].lane[lane] = index.z;
+        slots[0].lane[lane] = index.x;
+slots[1].lane[lane] = index.y;
+slots[2].lane[lane] = index.z;
     }
     run->shared_bytes = pass_space_bytes(run->pass, SPACE_SHARED);
     run->local_bytes = pass_space_bytes(run->pass, SPACE_LOCAL);
 }
 
-// One allocation holds a worker's slots, warps, and local and shared memory. NULL when out of memory.
+// One allocation holds a worker's slots, listeners' state, warps, and local and shared memory.
+// NULL when out of memory.
 static void *equip_worker(CpuWorker *worker)
 {
     const CpuRun *run = worker->run;
     const Program *program = &run->program;
     size_t warps = run->resident_warps, slot_count = warps * program->slot_count;
-    size_t size = slot_count * sizeof(Slot) + warps * (sizeof(Warp) + WARP_SIZE * run->local_bytes) + run->shared_bytes;
+    size_t state_bytes = worker->pass->block_state_bytes;
+    size_t size = slot_count * sizeof(Slot) + state_bytes + warps * (sizeof(Warp) + WARP_SIZE * run->local_bytes) + run->shared_bytes;
     uint8_t *memory = calloc(size + sizeof(Slot), 1); // costs little where it is large and never touched
     if (!memory) return NULL;
     Slot *slots = (Slot *)(memory + -(uintptr_t)memory % sizeof(Slot));
-    worker->warps = (Warp *)(slots + slot_count);
+    uint8_t *states = (uint8_t *)(slots + slot_count);
+    worker->block_states = state_bytes ? states : NULL;
+    worker->warps = (Warp *)(states + state_bytes);
     worker->shared = (uint8_t *)(worker->warps + warps);
 
     for (size_t i = 0; i < warps; i++) {
@@ -93,10 +101,10 @@ static void run_blocks(CpuWorker *worker)
     const Pass *pass = worker->pass;
     for (size_t count; (count = take_slots(worker->run, &worker->slot)) > 0;) {
         for (; count > 0; count--, worker->slot++) {
-            if (worker_called_off(worker)) return;
+            if (cpu_worker_called_off(worker)) return;
             worker->block = pass->blocks ? pass->blocks[worker->slot] : (uint32_t)worker->slot;
             worker->block_index = dim3_at(pass->launch->grid, worker->block);
-            block_run[worker->run->vectors](worker);
+            cpu_block_run[worker->run->vectors](worker);
             if (worker->halt.happened) return;
             if (worker->run->program.polls) worker->run->progress++;
         }
@@ -125,10 +133,12 @@ static bool run_workers(CpuRun *run)
 #pragma omp parallel if (slot_count_of(pass) > 1)
     {
         CpuWorker worker = {.run = run, .pass = pass, .ops = run->program.ops.items};
+        worker.access = cpu_access_runner(pass, run->vectors);
+        worker.heard = pass_heard_events(pass);
         void *memory = equip_worker(&worker);
         run->busy_workers++;
         if (memory) run_blocks(&worker);
-        worker_rest(&worker);
+        cpu_worker_rest(&worker);
 #pragma omp critical(cpu_counts)
         {
             equipped &= memory != NULL;

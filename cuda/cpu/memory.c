@@ -1,7 +1,10 @@
 // Carries out loads, stores and atomics, and traces them. The lanes of a request are taken a region at a time; there is
-// almost always just one.
-#include "cuda/cpu/worker.h"
-#include "cuda/trace/race.h"
+// almost always just one. The usual request repeats a known pattern well within its region, and takes a short path
+// that is compiled once for each kind of pass, so that it tests for nothing that the pass does not need.
+#include "cuda/cpu/memory.h"
+
+#include "cuda/cpu/atomics.h"
+#include "cuda/cpu/events.h"
 
 // What an address points into.
 typedef struct {
@@ -96,24 +99,63 @@ static void note_fault(const LaneGroup *group, uint32_t lane, Fault fault)
     warp->tally.faulty_lanes |= 1U << lane;
 }
 
-// Returns the lanes whose access is dropped.
-static uint32_t find_faults(LaneGroup group, uint32_t lanes, WarpRequest *observed)
+typedef struct {
+    uint32_t faulty, dropped; // lanes
+    uint8_t faults[WARP_SIZE]; // of the faulty ones
+} LaneFaults;
+
+static void find_faults(LaneGroup group, uint32_t lanes, LaneFaults *found)
 {
     const AccessOp *access = &group.op->access;
     const Window *window = group.region.window;
-    uint32_t dropped = 0;
     EACH_LANE_OF (lane, lanes) {
         uint64_t offset = place_offset(&group.places, lane);
         Fault fault = window ? window_fault(window, offset, access->size, access->kind)
                              : bounds_fault(offset, group.region.size, access->size, access->kind);
         if (fault == FAULT_NONE) continue;
         note_fault(&group, lane, fault);
-        if (observed) observed->faults[lane] = (uint8_t)fault, observed->lanes |= 1U << lane;
-        dropped |= (uint32_t)fault_drops_access(fault) << lane;
+        found->faults[lane] = (uint8_t)fault;
+        found->faulty |= 1U << lane;
+        found->dropped |= (uint32_t)fault_drops_access(fault) << lane;
     }
     for (size_t i = 0; i < group.op->results; i++)
-        slot_merge(op_slot(group.warp->slots, group.op, i), &group.warp->slots[SLOT_ZERO], dropped);
-    return dropped;
+        slot_merge(op_slot(group.warp->slots, group.op, i), &group.warp->slots[SLOT_ZERO], found->dropped);
+}
+
+// Spares most of the accesses that nobody hears a call of tell_listeners().
+INLINED bool may_be_heard(const LaneGroup *group)
+{
+    const EventFilter *heard = &group->worker->heard;
+    const Window *window = group->region.window;
+    return window ? heard->buffers >> window->buffer & 1 : heard->spaces != 0;
+}
+
+// `found` is NULL where all the lanes are sound. `told` and the result are as for cpu_tell_access().
+static uint32_t tell_listeners(LaneGroup group, uint32_t lanes, const LaneFaults *found, uint32_t told)
+{
+    const MemoryRegion *region = &group.region;
+    const AccessOp *access = &group.op->access;
+    Event *event = cpu_event_start(group.worker, EVENT_ACCESS, group.warp, group.op, lanes);
+    if (region->window) {
+        event->window = region->window;
+        event->space = SPACE_GLOBAL;
+        event->place = region->window->place;
+    } else if (region->size) {
+        const SmallWindow *small = &group.worker->pass->small_windows[region->origin >> SMALL_WINDOW_BITS];
+        event->space = small->space;
+        event->place = small->place;
+    }
+    event->origin = region->size ? region->origin : 0;
+    event->start = group.places.start + region->origin - event->origin;
+    event->size = access->size;
+    event->access = access->kind;
+    event->ordered = access->ordered;
+    memcpy(event->words, group.places.offsets, sizeof event->words);
+    if (found && found->faulty) {
+        event->faulty = found->faulty;
+        memcpy(event->faults, found->faults, sizeof event->faults);
+    }
+    return cpu_tell_access(group.worker, told);
 }
 
 // With a constant for `size`, each of these is one move of the host's.
@@ -203,17 +245,18 @@ INLINED bool claim_fresh_cells(uint32_t *cells, uint32_t first_thread, AccessKin
     return true;
 }
 
-INLINED void claim_cells(const LaneGroup *group, uint32_t lanes, bool packed)
+INLINED void claim_cells(const LaneGroup *group, uint32_t lanes, bool packed, bool optimistic)
 {
     const Window *window = group->region.window;
     const LanePlaces *places = &group->places;
     uint32_t shift = window->cell_shift, cells = cells_covered(window, group->op->access.size), claimed = 0;
     uint32_t *owners = window->owners, first_thread = group->warp->first_thread;
     AccessKind kind = group->op->access.kind;
-    bool optimistic = group->worker->pass->optimistic;
-    for (uint32_t lane = 0; packed && optimistic && shift == 2 && lane < WARP_SIZE; lane += HALF_WARP)
-        if (claim_fresh_cells(&owners[place_offset(places, lane) >> shift], first_thread + lane, kind))
-            claimed += HALF_WARP, lanes &= ~(0xffffU << lane);
+    for (uint32_t lane = 0; packed && optimistic && shift == 2 && lane < WARP_SIZE; lane += HALF_WARP) {
+        if (!claim_fresh_cells(&owners[place_offset(places, lane) >> shift], first_thread + lane, kind)) continue;
+        claimed += HALF_WARP;
+        lanes &= ~(0xffffU << lane);
+    }
     if (lanes == ALL_LANES && cells == 1 && optimistic) {
 #pragma GCC unroll 8
         for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
@@ -227,18 +270,6 @@ INLINED void claim_cells(const LaneGroup *group, uint32_t lanes, bool packed)
     group->worker->counts.cells_claimed += claimed;
 }
 
-static void note_races(LaneGroup group, uint32_t lanes)
-{
-    const CpuWorker *worker = group.worker;
-    const AccessOp *access = &group.op->access;
-    uint32_t block_threads = worker->run->block_threads;
-    if (access->ordered && access->role == ROLE_LOAD) return;
-    EACH_LANE_OF (lane, lanes) {
-        Racer racer = {group.warp->first_thread + lane, worker->block * block_threads, block_threads, worker->epoch};
-        race_note(group.region.window, place_offset(&group.places, lane), access->size, access->kind, racer);
-    }
-}
-
 // Some lanes may have been out of bounds, at either end.
 INLINED void note_dirty(const LaneGroup *group, const AddressPattern *pattern)
 {
@@ -250,22 +281,20 @@ INLINED void note_dirty(const LaneGroup *group, const AddressPattern *pattern)
 }
 
 // For lanes whose accesses are sound.
-INLINED void carry_out(const LaneGroup *group, const AddressPattern *pattern, uint32_t lanes)
+INLINED void carry_out(const LaneGroup *group, const AddressPattern *pattern, uint32_t lanes, OwnerClaims claims)
 {
-    const Pass *pass = group->worker->pass;
     const Window *buffer = buffer_window(&group->region);
     const AccessOp *access = &group->op->access;
     bool whole_words = access->size == 4 && lanes == ALL_LANES && !group->region.lane_stride;
     Halves halves = whole_words ? pattern->halves : HALVES_SCATTERED;
-    if (pass->finding_races && buffer && buffer->races) note_races(*group, lanes);
     if (access->role == ROLE_LOAD) {
         move(group, lanes, halves, true);
         return;
     }
     if (group->region.lane_stride) note_dirty(group, pattern);
-    bool writes = !buffer || (pass->observer ? pass->writable >> buffer->buffer & 1 : buffer->owners != NULL);
-    if (buffer && writes && !pass->finding_races && !pass->observer)
-        claim_cells(group, lanes, halves == HALVES_OF_CONSECUTIVE_WORDS);
+    bool writes = !buffer || buffer->writable;
+    if (buffer && writes && claims != CLAIMS_NONE)
+        claim_cells(group, lanes, halves == HALVES_OF_CONSECUTIVE_WORDS, claims == CLAIMS_OPTIMISTIC);
     if (access->role == ROLE_ATOMIC)
         atomics_apply(group->warp, group->op, group->places, lanes, group->region.window, writes);
     else if (writes)
@@ -279,23 +308,14 @@ INLINED void count_traffic(CpuWorker *worker, Warp *warp, const AccessOp *access
     bool loads = access->kind == ACCESS_LOAD;
     uint32_t ideal = (uint32_t)divide_up((uint64_t)spread.addresses * access->size, SECTOR_BYTES);
     Traffic *traffic = loads ? &worker->counts.loads : &worker->counts.stores;
-    traffic->requests++, traffic->sectors += sectors, traffic->ideal_sectors += ideal;
-    if (loads)
-        warp->tally.load_sectors += sectors, warp->tally.load_ideal += ideal;
-    else
-        warp->tally.store_sectors += sectors, warp->tally.store_ideal += ideal;
-}
-
-static WarpRequest *start_observing(CpuWorker *worker, const Warp *warp, const Op *op, const Slot *low,
-                                    const Slot *high)
-{
-    WarpRequest *observed = &worker->observed;
-    *observed =
-        (WarpRequest){.instruction = op->instruction, .first_thread = warp->first_thread, .epoch = worker->epoch};
-    for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
-        observed->addresses[lane] = join_words(low->lane[lane], high->lane[lane]);
-    memset(observed->faults, FAULT_NONE, sizeof observed->faults);
-    return observed;
+    traffic_add(traffic, &(Traffic){1, sectors, ideal});
+    if (loads) {
+        warp->tally.load_sectors += sectors;
+        warp->tally.load_ideal += ideal;
+    } else {
+        warp->tally.store_sectors += sectors;
+        warp->tally.store_ideal += ideal;
+    }
 }
 
 INLINED LaneGroup group_at(CpuWorker *worker, Warp *warp, const Op *op, const AddressPattern *pattern, uint64_t lowest)
@@ -305,10 +325,10 @@ INLINED LaneGroup group_at(CpuWorker *worker, Warp *warp, const Op *op, const Ad
 }
 
 // Carries out the sound lanes and notes them all. Returns what they add to the traffic.
-INLINED SectorSpread complete(const LaneGroup *group, AddressPattern *pattern, uint32_t sound)
+INLINED SectorSpread complete(const LaneGroup *group, AddressPattern *pattern, uint32_t sound, OwnerClaims claims)
 {
     const AccessOp *access = &group->op->access;
-    if (sound) carry_out(group, pattern, sound);
+    if (sound) carry_out(group, pattern, sound, claims);
     if (group->region.window) group->worker->counts.touched[access->kind] |= 1U << group->region.window->buffer;
     if (!buffer_window(&group->region)) return (SectorSpread){0};
     if (access->kind != ACCESS_LOAD) group->warp->tally.storing_lanes |= pattern->lanes;
@@ -321,43 +341,56 @@ INLINED void access_any(CpuWorker *worker, Warp *warp, const Op *op, uint32_t la
     const Pass *pass = worker->pass;
     Slot low, high;
     find_addresses(warp, op, &low, &high);
-    WarpRequest *observed = pass->observer ? start_observing(worker, warp, op, &low, &high) : NULL;
+    uint32_t told = 0;
     SectorSpread all = {0};
     while (lanes) {
         AddressPattern *pattern = pattern_place(worker->patterns, &low, lanes);
         pattern_learn(pattern, &low, lanes_in_region(&low, &high, lanes));
         LaneGroup group = group_at(worker, warp, op, pattern, pattern_lowest(pattern, &low, &high));
-        uint32_t dropped = is_plainly_sound(&group, pattern) ? 0 : find_faults(group, pattern->lanes, observed);
-        SectorSpread own = complete(&group, pattern, pattern->lanes & ~dropped);
-        all.sectors += own.sectors, all.addresses += own.addresses;
-        if (observed && buffer_window(&group.region)) observed->lanes |= pattern->lanes;
+        LaneFaults found = {0};
+        if (!is_plainly_sound(&group, pattern)) find_faults(group, pattern->lanes, &found);
+        if (pass->listener_count) told = tell_listeners(group, pattern->lanes, &found, told);
+        SectorSpread own = complete(&group, pattern, pattern->lanes & ~found.dropped, pass->claims);
+        all.sectors += own.sectors;
+        all.addresses += own.addresses;
         lanes &= ~pattern->lanes;
     }
     count_traffic(worker, warp, &op->access, all);
-    if (observed && observed->lanes && !pass->observer(pass->observer_context, worker->slot, observed))
-        worker->abandoned = true;
 }
 
-FOR_ALL_VECTORS(void, memory_access_any, (CpuWorker * worker, Warp *warp, const Op *op, uint32_t lanes),
+FOR_ALL_VECTORS(void, cpu_access_any, (CpuWorker * worker, Warp *warp, const Op *op, uint32_t lanes),
                 access_any(worker, warp, op, lanes));
 
 // The usual request follows a known pattern, and lies well within one region.
-INLINED bool access_usual(CpuWorker *worker, Warp *warp, const Op *op, uint32_t lanes)
+INLINED bool access_usual(CpuWorker *worker, Warp *warp, const Op *op, uint32_t lanes, OwnerClaims claims, bool listened)
 {
     const Slot *low = op_source(warp, op, 0), *high = op_source(warp, op, 1);
     AddressPattern *pattern = pattern_place(worker->patterns, low, lanes);
-    if (worker->pass->observer || !pattern_fits(pattern, low, high, lanes)) return false;
+    if (!pattern_fits(pattern, low, high, lanes)) return false;
     LaneGroup group =
         group_at(worker, warp, op, pattern, access_address(&op->access, pattern_lowest(pattern, low, high)));
     if (!is_plainly_sound(&group, pattern)) return false;
-    count_traffic(worker, warp, &op->access, complete(&group, pattern, lanes));
+    if (listened && may_be_heard(&group)) tell_listeners(group, lanes, NULL, 0);
+    count_traffic(worker, warp, &op->access, complete(&group, pattern, lanes, claims));
     return true;
 }
 
-FOR_ALL_VECTORS(void, memory_access, (CpuWorker * worker, Warp *warp, const Op *op, uint32_t lanes),
-                if (!access_usual(worker, warp, op, lanes)) memory_access_any[vectors](worker, warp, op, lanes));
+#define ACCESS_RUNNER(name, claims, listened) \
+    FOR_ALL_VECTORS(void, name, (CpuWorker * worker, Warp *warp, const Op *op, uint32_t lanes), \
+                if (!access_usual(worker, warp, op, lanes, claims, listened)) cpu_access_any[vectors](worker, warp, op, lanes))
 
-void memory_print(CpuWorker *worker, Warp *warp, const Op *op, uint32_t lanes)
+ACCESS_RUNNER(cpu_access_optimistic, CLAIMS_OPTIMISTIC, false);
+ACCESS_RUNNER(cpu_access_atomic, CLAIMS_ATOMIC, false);
+ACCESS_RUNNER(cpu_access_listened, worker->pass->claims, true);
+
+AccessRunner *cpu_access_runner(const Pass *pass, Vectors vectors)
+{
+    EventFilter heard = pass_heard_events(pass);
+    if (heard.buffers || heard.spaces || pass->claims == CLAIMS_NONE) return cpu_access_listened[vectors];
+    return pass->claims == CLAIMS_OPTIMISTIC ? cpu_access_optimistic[vectors] : cpu_access_atomic[vectors];
+}
+
+void cpu_record_print(CpuWorker *worker, Warp *warp, const Op *op, uint32_t lanes)
 {
     const Pass *pass = worker->pass;
     uint64_t index = atomic_add64(&pass->tally->prints, lane_count(lanes));

@@ -1,5 +1,9 @@
 // Steers a warp: the lanes at the lowest op run first, and lanes that reach the same op go on together.
-#include "cuda/cpu/worker.h"
+#include "cuda/cpu/warp.h"
+
+#include "cuda/cpu/events.h"
+#include "cuda/cpu/memory.h"
+#include "cuda/cpu/workers.h"
 
 // More turns than a compare-and-swap loop needs to serve a whole warp, so that such a loop reconverges.
 enum { PATIENCE = 2 * WARP_SIZE };
@@ -15,10 +19,10 @@ static void check_steps(CpuWorker *worker, Warp *warp, const Op *op)
         most = MAX(most, steps->common + steps->own[lane]);
         over |= (uint32_t)(steps->common + steps->own[lane] > limit) << lane;
     }
-    if (over) worker_halt(worker, STOP_RUNAWAY, warp->first_thread + first_lane(over), op);
+    if (over) cpu_worker_halt(worker, STOP_RUNAWAY, warp->first_thread + first_lane(over), op);
     // A thread that waits for another block must not use up its steps just because that block's worker is slow.
-    if (!over && op->branch.polls && most > limit / 2) worker_await_others(worker);
-    worker->abandoned |= worker_called_off(worker);
+    if (!over && op->branch.polls && most > limit / 2) cpu_worker_await_others(worker);
+    worker->abandoned |= cpu_worker_called_off(worker);
     steps->bound = most;
     steps->next_check = MIN(limit, most + STEPS_BETWEEN_CHECKS);
 }
@@ -72,8 +76,11 @@ static uint32_t run_rare_op(CpuWorker *worker, Warp *warp, const Op *op, uint32_
 {
     switch (op->code) {
     case OP_STOP: stop_threads(worker, warp, op, lanes); return 0;
-    case OP_PRINT: memory_print(worker, warp, op, lanes); break;
-    case OP_FENCE: order_memory(); break;
+    case OP_PRINT: cpu_record_print(worker, warp, op, lanes); break;
+    case OP_FENCE:
+ order_memory();
+ if (worker->heard.kinds) cpu_tell_fence(worker, warp, op, lanes);
+ break;
     case OP_ACTIVE_MASK:
         EACH_LANE_OF (lane, lanes) op_slot(warp->slots, op, 0)->lane[lane] = lanes;
         break;
@@ -100,23 +107,38 @@ INLINED void run_path(CpuWorker *worker, Warp *warp, Vectors vectors)
         if (op == end) continue;
         path.op++;
         switch (op->code) {
-        case OP_ACCESS: memory_access[vectors](worker, warp, op, path.lanes); break;
+        case OP_ACCESS: worker->access(worker, warp, op, path.lanes); break;
         case OP_BRANCH:
         case OP_JUMP: path.lanes = branch(worker, warp, op, path.lanes, &path.op); break;
         case OP_EXIT: warp->live &= ~path.lanes; return;
         case OP_BARRIER:
-        case OP_COLLECTIVE: paths_add(&warp->waiting, path.op - 1, path.lanes); return;
+        case OP_COLLECTIVE:
+ if (worker->heard.kinds) cpu_tell_arrival(worker, warp, op, path.lanes);
+ paths_add(&warp->waiting, path.op - 1, path.lanes); return;
         default: path.lanes = run_rare_op(worker, warp, op, path.lanes);
         }
     }
+}
+
+// The lanes that pass are those that no longer wait.
+static void complete_and_tell(CpuWorker *worker, Warp *warp)
+{
+    LanePaths before = warp->waiting;
+    collectives_complete(worker->ops, warp);
+    uint32_t still_waiting = 0;
+    for (uint32_t i = 0; i < warp->waiting.count; i++) still_waiting |= warp->waiting.items[i].lanes;
+    for (const LanePath *path = before.items; path < before.items + before.count; path++)
+        if (path->lanes & ~still_waiting) cpu_tell_passing(worker, warp, &worker->ops[path->op], path->lanes & ~still_waiting);
 }
 
 INLINED void run_paths(CpuWorker *worker, Warp *warp, Vectors vectors)
 {
     while (warp->ready.count && !worker->abandoned) {
         run_path(worker, warp, vectors);
-        if (warp->waiting.count) collectives_complete(worker->ops, warp);
+        if (!warp->waiting.count) continue;
+ if (filter_takes_kind(&worker->heard, EVENT_WARP_PASS)) complete_and_tell(worker, warp);
+ else collectives_complete(worker->ops, warp);
     }
 }
 
-FOR_ALL_VECTORS(void, warp_run, (CpuWorker * worker, Warp *warp), run_paths(worker, warp, vectors));
+FOR_ALL_VECTORS(void, cpu_warp_run, (CpuWorker * worker, Warp *warp), run_paths(worker, warp, vectors));

@@ -10,6 +10,7 @@ typedef struct {
 } LanePath;
 #define Path LanePath
 #define combine atomics_combine
+uint64_t atomics_combine(Combination how, PtxType type, uint64_t old, uint64_t b, uint64_t c);
 
 typedef struct {
     uint32_t count;
@@ -36,10 +37,11 @@ typedef struct {
     LanePaths waiting; // at a barrier or a warp-wide operation
     LoopSteps steps;
     WarpTally tally;
+    uint32_t members[WARP_SIZE]; // for listeners: the mask with which each lane last came to a warp-wide operation
     uint32_t faulted[LIMIT_BUFFERS + 1][FAULT_COUNT]; // lanes already counted; all zero while no lane is faulty
 } Warp;
 
-enum { BARRIER_COUNT = 16, MAX_WARPS = 32, STEPS_BETWEEN_CHECKS = 1 << 16 };
+enum { MAX_WARPS = 32, STEPS_BETWEEN_CHECKS = 1 << 16 };
 
 typedef struct {
     uint32_t expected;          // threads, or 0 for all
@@ -74,14 +76,20 @@ typedef struct {
     size_t shared_bytes, local_bytes;     // of a block, and of a thread
     atomic_size_t lowest_halt;            // the slot of the lowest block that has halted
     atomic_size_t next_slot;              // blocks are handed out in order
-    atomic_size_t busy_workers, progress; // see worker_await_others()
+    atomic_size_t busy_workers, progress; // see cpu_worker_await_others()
 } CpuRun;
 
-typedef struct {
+typedef struct CpuWorker CpuWorker;
+
+// Carries out and traces a load, store or atomic.
+typedef void AccessRunner(CpuWorker *worker, Warp *warp, const Op *op, uint32_t lanes);
+
+struct CpuWorker {
     AddressPattern patterns[PATTERNS_KEPT];
     CpuRun *run;
     const Pass *pass;
     const Op *ops;
+    AccessRunner *access; // the one that suits the pass
     Warp *warps;
     uint8_t *shared;
 
@@ -90,52 +98,19 @@ typedef struct {
     Dim3 block_index;
     uint32_t epoch;
     uint32_t live_warps;
-    Barrier barriers[BARRIER_COUNT];
+    Barrier barriers[BARRIERS_A_BLOCK];
     bool abandoned; // the block is to run no further
 
-    WarpRequest observed;
+    EventFilter heard;     // by any listener
+    uint8_t *block_states; // of the listeners; NULL if they have none
+    Event event;
+
     WorkerCounts counts;
     Halt halt;
-} CpuWorker;
-
-// Runs the block worker->block (block.c).
-extern void (*const block_run[VECTORS_COUNT])(CpuWorker *worker);
-
-// Runs a warp until none of its lanes is ready (warp.c).
-extern void (*const warp_run[VECTORS_COUNT])(CpuWorker *worker, Warp *warp);
-
-// workers.c
-void worker_halt(CpuWorker *worker, Stop stop, uint32_t thread, const Op *op);
-bool worker_called_off(const CpuWorker *worker);
-void worker_rest(CpuWorker *worker);         // it no longer counts as busy
-void worker_await_others(CpuWorker *worker); // until a block ends, or no worker is busy
-
-// Carries out and traces a load, store or atomic (memory.c).
-extern void (*const memory_access[VECTORS_COUNT])(CpuWorker *worker, Warp *warp, const Op *op, uint32_t lanes);
-void memory_print(CpuWorker *worker, Warp *warp, const Op *op, uint32_t lanes);
-
-// Where the lanes of an access go.
-typedef struct {
-    uint8_t *data;       // of the buffer or variable
-    uint64_t start;      // of the lowest address within that; it has wrapped if negative
-    const Slot *offsets; // from there
-} LanePlaces;
-
-INLINED uint64_t place_offset(const LanePlaces *places, uint32_t lane)
-{
-    return places->start + places->offsets->lane[lane];
-}
-
-// atomics.c
-void atomics_apply(Warp *warp, const Op *op, LanePlaces places, uint32_t lanes, bool global, bool writes);
-uint64_t atomics_combine(Combination how, PtxType type, uint64_t old, uint64_t b, uint64_t c);
+};
 
 // Carries out the warp-wide operations that all their members have reached, and makes those ready (collectives.c).
 void collectives_complete(const Op *ops, Warp *warp);
-
-// For a warp none of whose lanes is ready, and for one that has just ended (barriers.c).
-void barriers_note_stall(CpuWorker *worker, Warp *warp);
-void barriers_note_exit(CpuWorker *worker);
 
 INLINED void paths_add(LanePaths *paths, uint32_t op, uint32_t lanes)
 {
@@ -148,7 +123,8 @@ INLINED void paths_add(LanePaths *paths, uint32_t op, uint32_t lanes)
     LanePath carried = {op, lanes};
     for (; place < paths->count; place++) {
         LanePath next = paths->items[place];
-        paths->items[place] = carried, carried = next;
+        paths->items[place] = carried;
+        carried = next;
     }
     paths->items[paths->count++] = carried;
 }

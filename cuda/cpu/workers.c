@@ -1,9 +1,9 @@
-// What workers tell each other while they run.
+#include "cuda/cpu/workers.h"
+
 #include <unistd.h>
 
-#include "cuda/cpu/worker.h"
 
-void worker_halt(CpuWorker *worker, Stop stop, uint32_t thread, const Op *op)
+void cpu_worker_halt(CpuWorker *worker, Stop stop, uint32_t thread, const Op *op)
 {
     worker->halt = (Halt){true, stop, thread, op->instruction};
     worker->abandoned = true;
@@ -12,21 +12,21 @@ void worker_halt(CpuWorker *worker, Stop stop, uint32_t thread, const Op *op)
         continue;
 }
 
-bool worker_called_off(const CpuWorker *worker)
+bool cpu_worker_called_off(const CpuWorker *worker)
 {
     return worker->slot > worker->run->lowest_halt || (worker->pass->cancel && *worker->pass->cancel);
 }
 
-void worker_rest(CpuWorker *worker)
+void cpu_worker_rest(CpuWorker *worker)
 {
     if (--worker->run->busy_workers == 0) worker->run->progress++;
 }
 
-void worker_await_others(CpuWorker *worker)
+void cpu_worker_await_others(CpuWorker *worker)
 {
     enum { NAP_MICROSECONDS = 50 };
     size_t seen = worker->run->progress;
-    worker_rest(worker);
-    while (worker->run->progress == seen && !worker_called_off(worker)) usleep(NAP_MICROSECONDS);
+    cpu_worker_rest(worker);
+    while (worker->run->progress == seen && !cpu_worker_called_off(worker)) usleep(NAP_MICROSECONDS);
     worker->run->busy_workers++;
 }

@@ -1,13 +1,11 @@
 // The GPU back end: runs probed kernels and the summary.
 #include "cuda/trace/backend.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cuda/base/clock.h"
 #include "cuda/base/embedded.h"
-#include "cuda/base/text.h"
 #include "cuda/gpu/modules.h"
 #include "cuda/gpu/setup.h"
 #include "cuda/gpu/summary_work.h"
@@ -30,12 +28,14 @@ typedef struct {
 
 typedef struct {
     Backend backend;
-    const Device *device;
+    const GpuDevice *device;
     ModuleCache modules;
     CUmodule summary_module;
     CUfunction summary_functions[COUNT_OF(summary_kernels)];
     GpuExchange *host, *on_device;
     PrintRecord *prints;
+    uint8_t *pool; // see StatePool
+    size_t pool_size;
     cudaStream_t cancel_stream;
 } Gpu;
 
@@ -46,7 +46,7 @@ static bool clear(void *memory, size_t size, Error *error)
 
 static void *allocate(size_t size, Error *error)
 {
-    void *memory = device_allocate(size, error);
+    void *memory = gpu_allocate(size, error);
     if (!memory || clear(memory, size, error)) return memory;
     cudaFree(memory);
     return NULL;
@@ -76,6 +76,33 @@ static bool upload_if_changed(void *to, void *mirror, const void *from, size_t s
     return queue_copy(to, mirror, size, error);
 }
 
+static uint32_t shared_bytes_of(const Gpu *gpu, const ProbedModule *probed)
+{
+    return gpu->host->setup.shared_bytes + probed->spliced.block_state_bytes;
+}
+
+static bool prepare_pool(Gpu *gpu, const Pass *pass, const ProbedModule *probed, StatePool *pool, Error *error)
+{
+    if (!pass->block_state_bytes) return true;
+    uint32_t resident;
+    if (!driver_count_resident_blocks(probed->function, pass->launch->block, shared_bytes_of(gpu, probed), &resident, error))
+        return false;
+    uint32_t blocks = (uint32_t)dim3_volume(pass->launch->grid);
+    pool->slot_bytes = pass->block_state_bytes;
+    pool->slot_count = MIN(blocks, resident * gpu->device->multiprocessors);
+    pool->slots_a_multiprocessor = pool->slot_count < blocks ? resident : 0;
+    size_t slots_size = pool->slot_count * pool->slot_bytes, taken_size = pool->slot_count * sizeof *pool->taken;
+    if (gpu->pool_size < slots_size + taken_size) {
+        cudaFree(gpu->pool);
+        gpu->pool = gpu_allocate(slots_size + taken_size, error);
+        gpu->pool_size = gpu->pool ? slots_size + taken_size : 0;
+        if (!gpu->pool) return false;
+    }
+    pool->slots = gpu->pool;
+    pool->taken = (uint32_t *)(gpu->pool + slots_size);
+    return clear(pool->taken, taken_size, error);
+}
+
 static bool upload_setup(Gpu *gpu, const Pass *pass, const ProbedModule *probed, Error *error)
 {
     const Kernel *kernel = pass->launch->kernel;
@@ -87,9 +114,10 @@ static bool upload_setup(Gpu *gpu, const Pass *pass, const ProbedModule *probed,
     setup->constants = tables->constants;
     setup->arguments = tables->arguments;
     setup->counters = &gpu->on_device->counters;
-    if (pass->prints && !gpu->prints) gpu->prints = device_allocate(LIMIT_PRINTS * sizeof(PrintRecord), error);
+    if (pass->prints && !gpu->prints) gpu->prints = gpu_allocate(LIMIT_PRINTS * sizeof(PrintRecord), error);
     setup->prints = pass->prints ? gpu->prints : NULL;
-    return (!pass->prints || gpu->prints) && queue_copy(probed->setup, setup, size, error) &&
+    return (!pass->prints || gpu->prints) && prepare_pool(gpu, pass, probed, &setup->pool, error) && queue_copy(probed->setup, setup, size, error) &&
+ queue_copy(((ProbeSetup *)probed->setup)->listeners, setup->listeners, pass->listener_count * sizeof *setup->listeners, error) &&
            upload_if_changed(tables->variables, mirror->variables, pass->windows + FIRST_GLOBAL_WINDOW,
                              setup->variable_count * sizeof(Window), error) &&
            upload_if_changed(tables->constants, mirror->constants, pass->constants, kernel->constant_bytes, error) &&
@@ -120,22 +148,22 @@ static bool wait_for_kernel(Gpu *gpu, const Pass *pass, Error *error)
                              WATCHDOG_SECONDS);
 }
 
-static bool load(Backend *backend, const Kernel *kernel, Error *error)
+static bool load(Backend *backend, const Pass *pass, Error *error)
 {
     Gpu *gpu = (Gpu *)backend;
-    return modules_get(&gpu->modules, gpu->device, kernel, error);
+    return modules_get(&gpu->modules, gpu->device, pass, error);
 }
 
 static bool execute(Backend *backend, const Pass *pass, Error *error)
 {
     Gpu *gpu = (Gpu *)backend;
     const Launch *launch = pass->launch;
-    const ProbedModule *probed = modules_get(&gpu->modules, gpu->device, launch->kernel, error);
+    const ProbedModule *probed = modules_get(&gpu->modules, gpu->device, pass, error);
     Counters *counters = &gpu->on_device->counters;
     size_t counters_size = sizeof *counters + launch->kernel->instruction_count * sizeof(Culprit);
     if (!probed || !clear(counters, counters_size, error) || !upload_setup(gpu, pass, probed, error) ||
         !driver_launch(probed->function, launch->grid, launch->block,
-                       gpu->host->setup.shared_bytes + probed->spliced.block_state_bytes,
+shared_bytes_of(gpu, probed),
                        (void *[]){(void *)launch->arguments}, error) ||
         !queue_copy(&gpu->host->counters, counters, counters_size, error) || !wait_for_kernel(gpu, pass, error))
         return false;
@@ -165,9 +193,10 @@ static void destroy(Backend *backend)
     driver_unload(gpu->summary_module);
     if (gpu->cancel_stream) cudaStreamDestroy(gpu->cancel_stream);
     cudaFree(gpu->prints);
+    cudaFree(gpu->pool);
     cudaFree(gpu->on_device);
     cudaFreeHost(gpu->host);
-    free(gpu);
+    g_free(gpu);
 }
 
 static bool start(Gpu *gpu, Error *error)
@@ -187,15 +216,10 @@ static bool start(Gpu *gpu, Error *error)
 
 Backend *gpu_backend_create(Error *error)
 {
-    const Device *device = device_open(error);
+    const GpuDevice *device = gpu_device_open(error);
     if (!device) return NULL;
-    Gpu *gpu = calloc(1, sizeof *gpu);
-    if (!gpu) {
-        (void)FAIL_NO_MEMORY(error);
-        return NULL;
-    }
-    gpu->backend = (Backend){"", true, allocate, release, clear, copy, load, execute, summarise, destroy};
-    text_append(gpu->backend.name, sizeof gpu->backend.name, "%s", device->name);
+    Gpu *gpu = g_new0(Gpu, 1);
+    gpu->backend = (Backend){device->name, true, allocate, release, clear, copy, load, execute, summarise, destroy};
     gpu->device = device;
     if (start(gpu, error)) return &gpu->backend;
     destroy(&gpu->backend);

@@ -2,11 +2,9 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "cuda/base/text.h"
+#include "cuda/gpu/ptx_header.h"
 
 enum { OLDEST_CAPABILITY = GRIDLENS_PTX_ARCH };
 
@@ -17,11 +15,12 @@ static struct {
     __typeof__(&cuModuleGetFunction) find_function;
     __typeof__(&cuModuleGetGlobal_v2) find_variable;
     __typeof__(&cuFuncSetAttribute) set_attribute;
+    __typeof__(&cuOccupancyMaxActiveBlocksPerMultiprocessor) count_resident;
     __typeof__(&cuLaunchKernel) launch;
     __typeof__(&cuGetErrorString) describe;
 } driver;
 
-static Device opened;
+static GpuDevice opened;
 static Error why_not; // no text where the device is usable
 
 bool cuda_succeeded(cudaError_t status, const char *doing, Error *error)
@@ -51,7 +50,7 @@ static bool find_driver_calls(Error *error)
     } calls[] = {{&driver.load, "cuModuleLoadDataEx"},           {&driver.unload, "cuModuleUnload"},
                  {&driver.find_function, "cuModuleGetFunction"}, {&driver.find_variable, "cuModuleGetGlobal_v2"},
                  {&driver.set_attribute, "cuFuncSetAttribute"},  {&driver.launch, "cuLaunchKernel"},
-                 {&driver.describe, "cuGetErrorString"}};
+                 {&driver.describe, "cuGetErrorString"}, {&driver.count_resident, "cuOccupancyMaxActiveBlocksPerMultiprocessor"}};
     for (size_t i = 0; i < COUNT_OF(calls); i++) {
         void *found = library ? dlsym(library, calls[i].name) : NULL;
         if (!found) return FAIL(error, "the NVIDIA driver lacks %s: reinstall it", calls[i].name);
@@ -85,12 +84,11 @@ static bool describe_device(Error *error)
         !cuda_succeeded(cudaGetDeviceProperties(&properties, GPU_DEVICE), "starting", error))
         return false;
     cudaDeviceGetAttribute(&watchdog, cudaDevAttrKernelExecTimeout, GPU_DEVICE);
-    opened = (Device){.capability = (uint32_t)(properties.major * 10 + properties.minor),
+    opened = (GpuDevice){.name = g_intern_string(properties.name), .capability = (uint32_t)(properties.major * 10 + properties.minor),
                       .newest_ptx = newest_ptx_of(version),
                       .multiprocessors = (uint32_t)properties.multiProcessorCount,
                       .cache_bytes = (size_t)properties.l2CacheSize,
                       .has_watchdog = watchdog != 0};
-    text_append(opened.name, sizeof opened.name, "%s", properties.name);
     if (opened.capability < OLDEST_CAPABILITY)
         return FAIL(error, "%s has compute capability %d.%d, and the probes need %d.%d: use a newer GPU", opened.name,
                     properties.major, properties.minor, OLDEST_CAPABILITY / 10, OLDEST_CAPABILITY % 10);
@@ -111,7 +109,7 @@ static bool enter_context(Error *error)
     return entered;
 }
 
-const Device *device_open(Error *error)
+const GpuDevice *gpu_device_open(Error *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, open_once);
@@ -120,41 +118,35 @@ const Device *device_open(Error *error)
     return NULL;
 }
 
-void *device_allocate(size_t size, Error *error)
+void *gpu_allocate(size_t size, Error *error)
 {
     void *memory = NULL;
     return cuda_succeeded(cudaMalloc(&memory, MAX(size, 1)), "allocating a buffer", error) ? memory : NULL;
 }
 
-static char *ptx_for_device(const Device *device, const char *ptx, Error *error)
+static char *ptx_for_device(const GpuDevice *device, const char *ptx, Error *error)
 {
-    const char *version = strstr(ptx, ".version"), *target = version ? strstr(version, "sm_") : NULL;
-    if (!target) {
+    PtxHeader header;
+    if (!ptx_header_read(ptx, &header)) {
         error_set(error, "the PTX has no .version and .target");
         return NULL;
     }
-    char *rest, *text;
-    unsigned long number = strtoul(version + strlen(".version"), &rest, 10) * 10;
-    number = MIN(number + strtoul(rest + 1, NULL, 10), device->newest_ptx);
-    unsigned long capability = strtoul(target + strlen("sm_"), &rest, 10);
-    rest += strspn(rest, "af");
-    if (asprintf(&text, ".version %lu.%lu\n.target sm_%lu%s", number / 10, number % 10,
-                 MIN(capability, device->capability), rest) >= 0)
-        return text;
-    (void)FAIL_NO_MEMORY(error);
-    return NULL;
+    char *lowered = ptx_header_text(MIN(header.version, device->newest_ptx), MIN(header.target, device->capability));
+    char *text = g_strconcat(lowered, header.rest, NULL);
+    g_free(lowered);
+    return text;
 }
 
-bool driver_load(const Device *device, const char *ptx, CUmodule *module, Error *error)
+bool driver_load(const GpuDevice *device, const char *ptx, CUmodule *module, Error *error)
 {
-    char log[2048] = "";
+    char log[LIMIT_COMPILER_MESSAGE_BYTES + 1] = ""; // the driver takes only a buffer of a fixed size
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     void *values[] = {log, (void *)sizeof log}; // NOLINT(performance-no-int-to-ptr): CUDA passes sizes this way
     *module = NULL;
     char *text = enter_context(error) ? ptx_for_device(device, ptx, error) : NULL;
     if (!text) return false;
     CUresult status = driver.load(module, text, COUNT_OF(options), options, values);
-    free(text);
+    g_free(text);
     if (driver_succeeded(status, "loading the kernel", error)) return true;
     return FAIL(error, "%s%s%s", error->text, log[0] ? "\n" : "", log);
 }
@@ -178,14 +170,26 @@ bool driver_find_variable(CUmodule module, const char *name, void **address, Err
     return done;
 }
 
+// More than CUDA's usual limit must be asked for.
+static bool allow_shared_bytes(CUfunction function, uint32_t shared_bytes, Error *error)
+{
+    return shared_bytes <= LIMIT_SHARED_BYTES || driver_succeeded(
+            driver.set_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)shared_bytes),
+            "reserving shared memory", error);
+}
+
+bool driver_count_resident_blocks(CUfunction function, Dim3 block, uint32_t shared_bytes, uint32_t *count, Error *error)
+{
+    int found = 0;
+    bool done = enter_context(error) && allow_shared_bytes(function, shared_bytes, error) &&
+                driver_succeeded(driver.count_resident(&found, function, (int)dim3_volume(block), shared_bytes), "planning the launch", error);
+    *count = (uint32_t)MAX(found, 1);
+    return done;
+}
+
 bool driver_launch(CUfunction function, Dim3 grid, Dim3 block, uint32_t shared_bytes, void **parameters, Error *error)
 {
-    if (!enter_context(error)) return false;
-    if (shared_bytes > LIMIT_SHARED_BYTES &&
-        !driver_succeeded(
-            driver.set_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)shared_bytes),
-            "reserving shared memory", error))
-        return false;
+    if (!enter_context(error) || !allow_shared_bytes(function, shared_bytes, error)) return false;
     return driver_succeeded(driver.launch(function, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes,
                                           NULL, parameters, NULL),
                             "launching the kernel", error);

@@ -10,23 +10,27 @@
 enum { GPU_DEVICE = 0 }; // CUDA_VISIBLE_DEVICES says which that is
 
 typedef struct {
-    char name[128];
+    const char *name;
     uint32_t capability; // 90 for 9.0
     uint32_t newest_ptx; // that its driver reads: 90 for 9.0
     uint32_t multiprocessors;
     size_t cache_bytes;
     bool has_watchdog; // it drives a display, and long kernels are killed
-} Device;
+} GpuDevice;
 
 // NULL, with what to do about it, where there is no usable GPU.
-const Device *device_open(Error *error);
+const GpuDevice *gpu_device_open(Error *error);
 
 bool cuda_succeeded(cudaError_t status, const char *doing, Error *error);
-void *device_allocate(size_t size, Error *error);
+void *gpu_allocate(size_t size, Error *error);
 
 // The text's .version and .target are lowered, where need be, to what the device takes.
-bool driver_load(const Device *device, const char *ptx, CUmodule *module, Error *error);
+bool driver_load(const GpuDevice *device, const char *ptx, CUmodule *module, Error *error);
 void driver_unload(CUmodule module); // NULL is fine
 bool driver_find_function(CUmodule module, const char *name, CUfunction *function, Error *error);
 bool driver_find_variable(CUmodule module, const char *name, void **address, Error *error);
+
+// How many blocks of the function one multiprocessor holds at once; at least 1.
+bool driver_count_resident_blocks(CUfunction function, Dim3 block, uint32_t shared_bytes, uint32_t *count, Error *error);
+
 bool driver_launch(CUfunction function, Dim3 grid, Dim3 block, uint32_t shared_bytes, void **parameters, Error *error);

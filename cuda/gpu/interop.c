@@ -9,7 +9,7 @@ static int registrations;
 int interop_cuda_device(void)
 {
     g_auto(Error) unused = {0};
-    return device_open(&unused) ? GPU_DEVICE : -1;
+    return gpu_device_open(&unused) ? GPU_DEVICE : -1;
 }
 
 bool interop_available(void)
@@ -17,7 +17,7 @@ bool interop_available(void)
     unsigned count = 0;
     int devices[8];
     g_auto(Error) unused = {0};
-    if (!device_open(&unused) ||
+    if (!gpu_device_open(&unused) ||
         !cuda_succeeded(cudaGLGetDevices(&count, devices, COUNT_OF(devices), cudaGLDeviceListAll), "", &unused))
         return false;
     for (unsigned i = 0; i < count; i++)

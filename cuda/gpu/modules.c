@@ -8,9 +8,9 @@ static void unload(ProbedModule *probed)
     *probed = (ProbedModule){0};
 }
 
-static bool load(ProbedModule *probed, const Device *device, const Kernel *kernel, Error *error)
+static bool load(ProbedModule *probed, const GpuDevice *device, const Kernel *kernel, Error *error)
 {
-    if (!splice_probes(kernel, &probed->spliced, error)) return false;
+    if (!splice_probes(kernel, &probed->audience, &probed->spliced, error)) return false;
     bool done = driver_load(device, probed->spliced.ptx, &probed->module, error) &&
                 driver_find_function(probed->module, SPLICED_ENTRY, &probed->function, error) &&
                 driver_find_variable(probed->module, SPLICED_SETUP, &probed->setup, error);
@@ -19,20 +19,24 @@ static bool load(ProbedModule *probed, const Device *device, const Kernel *kerne
     return done;
 }
 
-const ProbedModule *modules_get(ModuleCache *cache, const Device *device, const Kernel *kernel, Error *error)
+const ProbedModule *modules_get(ModuleCache *cache, const GpuDevice *device, const Pass *pass, Error *error)
 {
-    ProbedModule *chosen = cache->kept;
-    for (ProbedModule *probed = cache->kept; probed < cache->kept + COUNT_OF(cache->kept); probed++)
-        if (chosen->kernel_id != kernel->id &&
-            (probed->kernel_id == kernel->id || probed->last_used < chosen->last_used))
-            chosen = probed;
-    if (chosen->kernel_id != kernel->id) {
-        unload(chosen);
-        if (!load(chosen, device, kernel, error)) return NULL;
+    const Kernel *kernel = pass->launch->kernel;
+    Audience audience = audience_of(pass);
+    ProbedModule *oldest = cache->kept;
+    for (ProbedModule *probed = cache->kept; probed < cache->kept + COUNT_OF(cache->kept); probed++) {
+        if (probed->kernel_id == kernel->id && audiences_equal(&probed->audience, &audience)) {
+            probed->last_used = ++cache->uses;
+            return probed;
+        }
+        if (probed->last_used < oldest->last_used) oldest = probed;
     }
-    chosen->kernel_id = kernel->id;
-    chosen->last_used = ++cache->uses;
-    return chosen;
+    unload(oldest);
+    oldest->audience = audience;
+    if (!load(oldest, device, kernel, error)) return NULL;
+    oldest->kernel_id = kernel->id;
+    oldest->last_used = ++cache->uses;
+    return oldest;
 }
 
 void modules_release(ModuleCache *cache)

@@ -6,6 +6,7 @@
 
 typedef struct {
     uint64_t kernel_id, last_used;
+    Audience audience;
     Spliced spliced; // without its text
     CUmodule module;
     CUfunction function;
@@ -13,9 +14,10 @@ typedef struct {
 } ProbedModule;
 
 typedef struct {
-    ProbedModule kept[32];
+    ProbedModule kept[64];
     uint64_t uses;
 } ModuleCache;
 
-const ProbedModule *modules_get(ModuleCache *cache, const Device *device, const Kernel *kernel, Error *error);
+// A kernel has a module for each audience. The result lasts until the next call.
+const ProbedModule *modules_get(ModuleCache *cache, const GpuDevice *device, const Pass *pass, Error *error);
 void modules_release(ModuleCache *cache);

@@ -1,6 +1,7 @@
 // What the host and the probes agree on. Both compile this.
 #pragma once
 
+#include "cuda/trace/listener.h"
 #include "cuda/trace/tally.h"
 
 enum {
@@ -12,8 +13,6 @@ enum { THREAD_STORED = 1, THREAD_FAULTY = 2 };       // a thread's flags
 enum { BARRIER_COUNT, BARRIER_ALL, BARRIER_ARRIVE }; // what a barrier gives, or that it does not wait
 
 enum { THREAD_ENDED = LIMIT_INSTRUCTIONS + 1 }; // where a thread is once it has no more to do
-
-typedef enum { OWNERS_OPTIMISTIC, OWNERS_EXACT, OWNERS_KEPT } OwnerMode;
 
 // A buffer as the quick path sees it. A warp takes that path when all its lanes are sound and below the limit.
 typedef struct {
@@ -40,6 +39,21 @@ typedef struct {
     Tally tally;
 } Counters;
 
+typedef struct {
+    Subscription subscription;
+    uint64_t windows; // bit window_of(address) % 64 is set for every address that it may hear of
+} ProbeListener;
+
+// The listeners' state for each block. It can be far larger than shared memory, and a grid can have millions of blocks,
+// so there is a slot in global memory for each block that can be resident, which a block holds while it runs.
+typedef struct {
+    uint8_t *slots;
+    uint32_t *taken; // a word for each
+    uint64_t slot_bytes;
+    uint32_t slot_count;
+    uint32_t slots_a_multiprocessor; // 0 where every block has its own
+} StatePool;
+
 // In the probed module's constant memory.
 typedef struct {
     QuickWindow hinted[HINT_SLOTS];
@@ -51,11 +65,15 @@ typedef struct {
     WarpTally *warps;
     PrintRecord *prints;
     uint64_t step_limit;
-    uint32_t owner_mode;
+    // The pass's OwnerClaims, as the most cells that an access claims with no atomic, and at all.
+    uint32_t most_optimistic_cells, most_claimed_cells;
     uint32_t watched;                            // even a kernel with no loop must be quick to stop
     uint32_t shared_bytes, dynamic_shared_bytes; // the kernel's own: in all, and from the launch
     uint32_t block_threads, block_warps;
-    SmallWindow small_windows[SMALL_WINDOW_COUNT]; // last, so that only those in use need uploading
+    StatePool pool;
+    // Only those in use are uploaded.
+    SmallWindow small_windows[SMALL_WINDOW_COUNT];
+    ProbeListener listeners[MOST_LISTENERS];
 } ProbeSetup;
 
 // The probes' own shared memory, which follows the kernel's. Only kernels that wait in software get all of it.
@@ -64,9 +82,10 @@ typedef struct {
     uint32_t touched[2];                             // as far as it has been handed in: by loads, by stores
     uint32_t stored;                                 // by any thread of the block
     uint32_t progress;                               // changes while any thread is still running
+    uint32_t slot, threads_gone, spare[2]; // for listeners
     uint32_t finished_warps, unused[3];
     uint32_t finished[32], waiting[32]; // the lanes of each warp
-    uint64_t barriers[16];
+    uint64_t barriers[BARRIERS_A_BLOCK];
     uint64_t waiting_for[1024]; // by thread
 } BlockState;
 

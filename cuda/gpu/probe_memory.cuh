@@ -1,8 +1,7 @@
 // The probes before loads, stores and atomics.
 #pragma once
 
-#include "cuda/gpu/probe_state.cuh"
-#include "cuda/trace/race.h"
+#include "cuda/gpu/probe_sites.cuh"
 
 struct Cost {
     uint32_t sectors, ideal;
@@ -35,12 +34,12 @@ PORTABLE void add_traffic(uint32_t warp, AccessKind kind, uint32_t requests, Cos
 PORTABLE void claim_cells(const Window *window, uint64_t first, uint32_t count, uint32_t word)
 {
     uint32_t *cells = in_global(window->owners + first);
-    if (gl_setup.owner_mode == OWNERS_OPTIMISTIC && count == 1) {
+    if (count <= gl_setup.most_optimistic_cells) {
         *cells = word;
         return;
     }
 #pragma unroll 1
-    for (uint32_t i = 0; i < count && gl_setup.owner_mode != OWNERS_KEPT; i++) owner_claim(&cells[i], word);
+    for (uint32_t i = 0; i < min(count, gl_setup.most_claimed_cells); i++) owner_claim(&cells[i], word);
 }
 
 // Counts a thread once for each buffer and kind of fault.
@@ -57,15 +56,6 @@ PORTABLE uint32_t note_fault(const Window *window, uint64_t address, Fault fault
         if (leads(alike)) atomic_add64(&tally()->buffers[buffer].faults[fault].threads, __popc(alike));
     }
     return flags | THREAD_FAULTY;
-}
-
-PORTABLE uint32_t buffer_of(uint64_t address)
-{
-    uint32_t buffer = 0;
-#pragma unroll 1
-    while (buffer < gl_setup.buffer_count && window_of(gl_setup.buffers[buffer].address) != window_of(address))
-        buffer++;
-    return buffer;
 }
 
 // Null where the access is not sound. `space` is the instruction's.
@@ -103,11 +93,16 @@ PORTABLE void keep_share(Share share)
     set_real((uint64_t)share.real);
     set_flags(share.flags);
     if (kind() == ACCESS_LOAD) {
-        set_load_requests(share.requests), set_load_sectors(share.sectors), set_load_ideal(share.ideal);
+        set_load_requests(share.requests);
+set_load_sectors(share.sectors);
+set_load_ideal(share.ideal);
         set_loaded(share.touched);
     } else {
-        set_store_requests(share.requests), set_store_sectors(share.sectors), set_store_ideal(share.ideal);
-        set_stored(share.touched), set_claimed(share.claimed);
+        set_store_requests(share.requests);
+set_store_sectors(share.sectors);
+set_store_ideal(share.ideal);
+        set_stored(share.touched);
+set_claimed(share.claimed);
     }
 }
 
@@ -169,46 +164,28 @@ PORTABLE bool access_quickly(Share &share, uint32_t lanes, const QuickWindow &qu
     return true;
 }
 
-// An instruction's constants in one word, which keeps calls short.
-struct Site {
-    uint32_t instruction : 20, size : 6, kind : 2, ordered : 1, space : 3;
-};
-
-PORTABLE Site site()
-{
-    return {state::instruction(), state::size(), state::kind(), state::ordered(), state::space()};
-}
-
-PORTABLE uint8_t *reach_window(const Window *window, uint64_t offset, Site site, AccessKind kind, uint32_t epoch)
+PORTABLE uint8_t *reach_window(const Window *window, uint64_t offset, Site site, AccessKind kind)
 {
     if (window->buffer != LIMIT_BUFFERS && kind != ACCESS_LOAD) {
-        if (!window->owners) return nullptr;
+        if (!window->writable) return nullptr;
         uint32_t cells = cells_covered(window, site.size);
         claim_cells(window, offset >> window->cell_shift, cells, owner_word(thread_number(), kind));
         uint32_t alike = __match_any_sync(__activemask(), cells);
         if (leads(alike)) send_add(&stripe()->cells_claimed, cells * __popc(alike));
     }
-    if (window->races && !(site.ordered && kind == ACCESS_LOAD))
-        race_note(window, offset, site.size, kind,
-                  {thread_number(), block_number() * gl_setup.block_threads, gl_setup.block_threads, epoch});
     return window->data + offset;
 }
 
 // Any access at all. `lanes` are those that make it together.
-SLOW_PATH Share resolve(Share share, uint32_t lanes, uint64_t address, Site site, uint32_t owner, uint32_t epoch,
+SLOW_PATH Share resolve(Share share, uint32_t lanes, uint64_t address, Site site, uint32_t owner,
                         uint8_t *local, uint32_t local_bytes)
 {
     if (site.space < SMALL_SHARED && !site.ordered &&
         access_quickly(share, lanes, gl_setup.buffers[buffer_of(__shfl_sync(lanes, address, __ffs(lanes) - 1))],
                        address, site.size, (AccessKind)site.kind, owner))
         return share;
-    AccessKind kind = site.ordered && site.kind == ACCESS_STORE ? ACCESS_ATOMIC : (AccessKind)site.kind;
-    const Window *window = nullptr;
-    if (site.space < SMALL_SHARED) {
-        uint32_t buffer = buffer_of(address), variable = window_of(address) - FIRST_GLOBAL_WINDOW;
-        if (variable < gl_setup.variable_count) window = &gl_setup.variables[variable];
-        if (buffer < gl_setup.buffer_count) window = &gl_setup.buffers[buffer].window;
-    }
+    AccessKind kind = counted_kind(site);
+    const Window *window = window_for(address, site);
     bool in_buffer = window && window->buffer != LIMIT_BUFFERS;
     uint32_t request = __ballot_sync(lanes, in_buffer);
     if (in_buffer) {
@@ -222,7 +199,7 @@ SLOW_PATH Share resolve(Share share, uint32_t lanes, uint64_t address, Site site
         if (leads(__match_any_sync(__activemask(), window->buffer)))
             send_bits(&stripe()->touched[kind], 1U << window->buffer);
         fault = window_fault(window, window_offset(address), site.size, kind);
-        if (!fault_drops_access(fault)) share.real = reach_window(window, window_offset(address), site, kind, epoch);
+        if (!fault_drops_access(fault)) share.real = reach_window(window, window_offset(address), site, kind);
     } else {
         share.real = small_place(address, site.size, (AccessKind)site.kind, site.space, local, &fault);
     }
@@ -237,7 +214,7 @@ SLOW_PATH Share resolve(Share share, uint32_t lanes, uint64_t address, Site site
 
 PORTABLE Share resolve_here(Share share, uint32_t lanes)
 {
-    return resolve(share, lanes, state::address(), site(), state::owner(), state::epoch(), (uint8_t *)state::local(),
+    return resolve(share, lanes, state::address(), site(), state::owner(), (uint8_t *)state::local(),
                    state::local_bytes());
 }
 

@@ -11,6 +11,14 @@ WORD_REGISTER(hint)  // a slot in ProbeSetup.hinted
 WORD_REGISTER(ordered)
 WORD_REGISTER(count)
 
+// What a listener's probe is told besides. These outlast the instruction, which may overwrite its own operands.
+WORD_REGISTER(listener) // its index
+WORD_REGISTER(event)    // an EventKind
+WORD_REGISTER(event_waits)
+WORD_REGISTER(event_orders)
+LONG_REGISTER(event_word) // a barrier's number, or a member mask
+LONG_REGISTER(event_threads)
+
 // What it answers.
 LONG_REGISTER(real) // where to make the access; null to drop an atomic, or an access to a small window
 WORD_REGISTER(result)

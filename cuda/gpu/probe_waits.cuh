@@ -200,7 +200,7 @@ SLOW_PATH uint64_t pass_barrier(uint32_t name, uint32_t threads, bool vote, bool
 // Any barrier but the plain one of the whole block. `address` names it, `count` is its threads or 0, `value` the vote.
 PROBE gl_barrier()
 {
-    Barrier after = {pass_barrier(state::address() % 16, state::count(), state::value(),
+    Barrier after = {pass_barrier(state::address() % BARRIERS_A_BLOCK, state::count(), state::value(),
                                   state::kind() != BARRIER_ARRIVE, state::instruction())};
     if (after.word)
         rejoin();

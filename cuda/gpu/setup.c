@@ -6,14 +6,26 @@ static QuickWindow quick_window(const Pass *pass, uint32_t buffer)
 {
     uint32_t number = pass->launch->buffers[buffer].window;
     const Window *window = &pass->windows[number];
-    uint32_t limit = window->races ? 0 : (uint32_t)MIN(window->size, UINT32_MAX);
+    uint32_t limit = (uint32_t)MIN(window->size, UINT32_MAX);
     QuickWindow quick = {.window = *window,
                          .address = window_address(number),
-                         .limits = {limit, window->owners ? limit : 0},
+                         .limits = {limit, window->writable ? limit : 0},
                          .bit = 1U << buffer,
                          .padded = window->pitch != window->line_bytes};
     if (!quick.padded) memcpy(quick.plain_limits, quick.limits, sizeof quick.limits);
     return quick;
+}
+
+static uint64_t heard_windows(const Launch *launch, const EventFilter *filter)
+{
+    if (filter->faults) return UINT64_MAX;
+    uint64_t windows = filter->spaces != 0; // all small windows lie within window 0
+    for (uint32_t i = 0; i < launch->buffer_count; i++)
+        if (filter->buffers >> i & 1) windows |= 1ULL << launch->buffers[i].window % 64;
+    const Kernel *kernel = launch->kernel;
+    for (uint32_t i = kernel->small_variable_count; filter->buffers >> NO_BUFFER & 1 && i < kernel->variable_count; i++)
+        windows |= 1ULL << window_of(kernel->variables[i].address) % 64;
+    return windows;
 }
 
 size_t setup_fill(ProbeSetup *setup, const Pass *pass, const Spliced *spliced)
@@ -31,7 +43,12 @@ size_t setup_fill(ProbeSetup *setup, const Pass *pass, const Spliced *spliced)
     setup->variable_count = kernel->variable_count - kernel->small_variable_count;
     setup->warps = pass->warps;
     setup->step_limit = pass->step_limit;
-    setup->owner_mode = pass->finding_races ? OWNERS_KEPT : pass->optimistic ? OWNERS_OPTIMISTIC : OWNERS_EXACT;
+    setup->most_optimistic_cells = pass->claims == CLAIMS_OPTIMISTIC;
+    setup->most_claimed_cells = pass->claims == CLAIMS_NONE ? 0 : UINT32_MAX;
+    for (uint32_t i = 0; i < pass->listener_count; i++) {
+        const Subscription *subscription = &pass->listeners[i].subscription;
+        setup->listeners[i] = (ProbeListener){*subscription, heard_windows(launch, &subscription->filter)};
+    }
     setup->shared_bytes = (uint32_t)round_up(pass_space_bytes(pass, SPACE_SHARED), 16);
     setup->dynamic_shared_bytes = (uint32_t)launch->shared_bytes;
     setup->block_threads = (uint32_t)dim3_volume(launch->block);

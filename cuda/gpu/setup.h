@@ -11,7 +11,8 @@ typedef struct {
     Window variables[WINDOW_COUNT - FIRST_GLOBAL_WINDOW];
 } ProbeTables;
 
-// All but the pointers to the back end's own memory. Returns how many of its bytes to upload.
+// All but the pointers to the back end's own memory. Returns how many of its first bytes to upload; the
+// listeners lie after those.
 size_t setup_fill(ProbeSetup *setup, const Pass *pass, const Spliced *spliced);
 
 void setup_collect(const Counters *counters, const Pass *pass);

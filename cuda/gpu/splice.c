@@ -1,3 +1,6 @@
+// Probes are ordinary CUDA, compiled to PTX when gridlens is built. A probed kernel is one new module: the probes' slow
+// paths, and an entry that has the kernel's instructions with the bodies of probes pasted between them. The two sides
+// meet in the registers of probe_registers.h, most of which hold constants that the driver's compiler folds away.
 #include "cuda/gpu/splice.h"
 
 #include <stdlib.h>
@@ -5,7 +8,9 @@
 
 #include "cuda/base/embedded.h"
 #include "cuda/gpu/hints.h"
-#include "cuda/gpu/writer.h"
+#include "cuda/gpu/ptx_header.h"
+#include "cuda/gpu/splice_events.h"
+#include "cuda/gpu/splice_flow.h"
 #include "cuda/trace/pass.h"
 
 // __syncthreads(), which the hardware completes once every thread has come or left.
@@ -26,11 +31,10 @@ static void note_first_use(uint8_t *uses, const Operand *operand, uint8_t use)
 }
 
 // As on the CPU, one that is read before it is written holds zero. Zeroing the rest too would keep them all alive.
-static bool emit_registers(Writer *writer)
+static void emit_registers(Writer *writer)
 {
     const Kernel *kernel = writer->kernel;
-    uint8_t *uses = calloc(kernel->register_count + 1, 1);
-    if (!uses) return false;
+    uint8_t *uses = g_new0(uint8_t, kernel->register_count + 1);
     for (const Instruction *at = kernel->instructions; at < kernel->instructions + kernel->instruction_count; at++) {
         bool writes_first = at->role != ROLE_STORE && at->guard.kind == OPERAND_NONE;
         note_first_use(uses, &at->guard, REGISTER_READ_UNSET);
@@ -42,8 +46,7 @@ static bool emit_registers(Writer *writer)
         EMIT(writer, ".reg .%s %%v%u;", ptx_types[kernel->registers[i]].name, i);
         if (uses[i] == REGISTER_READ_UNSET) emit_zero(writer, i);
     }
-    free(uses);
-    return true;
+    g_free(uses);
 }
 
 static void emit_declarations(Writer *writer)
@@ -60,7 +63,31 @@ static void emit_declarations(Writer *writer)
     EMIT(writer, "cvta.local.u64 %%gl_local, gl_local; mov.b32 %%gl_local_bytes, %u;", local_bytes);
 }
 
-static bool emit_module(Writer *writer, Spliced *spliced)
+// Gives the text after the header, and raises `*version` to the module's.
+static const char *body_of(const char *ptx, uint32_t *version)
+{
+    PtxHeader header = {0};
+    bool has_header = ptx_header_read(ptx, &header);
+    g_assert(has_header);
+    *version = MAX(*version, header.version);
+    return strchr(strstr(header.rest, ".address_size"), '\n');
+}
+
+// The probes' own module, followed by each listener's less the variables that they all declare. To g_free().
+static char *join_probes(const Audience *audience, uint32_t *version)
+{
+    GString *joined = g_string_new(".address_size 64");
+    g_string_append(joined, body_of(embedded_file("gpu/probes.ptx")->data, version));
+    for (uint32_t i = 0; i < audience->count; i++) {
+        g_auto(GStrv) lines = g_strsplit(body_of(audience->members[i].ptx, version), "\n", -1);
+        for (char **line = lines; *line; line++)
+            if (**line != '.' || !(strstr(*line, " " SPLICED_SETUP "[") || strstr(*line, " gl_shared[")))
+                g_string_append_printf(joined, "%s\n", *line);
+    }
+    return g_string_free(joined, FALSE);
+}
+
+static bool emit_module(Writer *writer, const Audience *audience, uint32_t version, Spliced *spliced)
 {
     const Kernel *kernel = writer->kernel;
     bool loops = false;
@@ -71,32 +98,36 @@ static bool emit_module(Writer *writer, Spliced *spliced)
     bool waits = writer->soft_barriers || kernel_has_role(kernel, ROLE_WARP);
     spliced->block_state_bytes = waits ? sizeof(BlockState) : BLOCK_STATE_BRIEF_BYTES;
 
-    char *minor;
-    uint32_t version = (uint32_t)strtoul(strstr(writer->probes, ".version") + strlen(".version"), &minor, 10) * 10;
-    version = MAX(version + (uint32_t)(minor[1] - '0'), kernel->ptx_version);
-    EMIT(writer, ".version %u.%u\n.target sm_%u\n.address_size 64", version / 10, version % 10,
-         MAX(kernel->target, GRIDLENS_PTX_ARCH));
+    char *header = ptx_header_text(version, MAX(kernel->target, GRIDLENS_PTX_ARCH));
+    EMIT(writer, "%s\n.address_size 64", header);
+    g_free(header);
     emit_probe_support(writer);
     emit_declarations(writer);
     EMIT(writer, "mov.b32 %%gl_waits, %u; mov.b32 %%gl_may_stop, %u;", waits, waits || loops);
     emit_probe(writer, "enter");
-    if (!emit_registers(writer) || !emit_body(writer)) return false;
+    splice_block_start(writer, audience);
+    emit_registers(writer);
+    splice_body(writer, audience);
+    splice_block_end(writer, audience);
     emit_probe(writer, "leave");
     EMIT(writer, "ret; }");
     return !ferror(writer->out);
 }
 
-bool splice_probes(const Kernel *kernel, Spliced *spliced, Error *error)
+bool splice_probes(const Kernel *kernel, const Audience *audience, Spliced *spliced, Error *error)
 {
     size_t size;
     *spliced = (Spliced){0};
     Hint *hints = hints_find(kernel, spliced);
+    uint32_t version = kernel->ptx_version;
+    char *probes = join_probes(audience, &version);
     Writer writer = {.out = hints ? open_memstream(&spliced->ptx, &size) : NULL,
                      .kernel = kernel,
-                     .probes = embedded_file("gpu/probes.ptx")->data,
+                     .probes = probes,
                      .hints = hints};
-    bool written = writer.out && emit_module(&writer, spliced);
+    bool written = writer.out && emit_module(&writer, audience, version, spliced);
     free(hints);
+    g_free(probes);
     if (writer.out && fclose(writer.out) == 0 && written) return true;
     free(spliced->ptx);
     spliced->ptx = NULL;

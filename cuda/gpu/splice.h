@@ -1,6 +1,7 @@
 // Writes a kernel back out as PTX, with probes at its accesses, loops, barriers and exits.
 #pragma once
 
+#include "cuda/gpu/audience.h"
 #include "cuda/gpu/probe.h"
 #include "cuda/ir/kernel.h"
 
@@ -15,4 +16,4 @@ typedef struct {
 } Spliced;
 
 // For a kernel that cpu_supports().
-bool splice_probes(const Kernel *kernel, Spliced *spliced, Error *error);
+bool splice_probes(const Kernel *kernel, const Audience *audience, Spliced *spliced, Error *error);

@@ -1,9 +1,9 @@
-// The PTX for one load, store or atomic.
+#include "cuda/gpu/splice_access.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #include "cuda/gpu/probe.h"
-#include "cuda/gpu/writer.h"
 #include "cuda/trace/pass.h"
 
 enum {
@@ -91,7 +91,7 @@ static bool emit_if_fixed(Writer *writer, const Instruction *instruction)
     return true;
 }
 
-static void emit_address(Writer *writer, const Instruction *instruction)
+void splice_access_site(Writer *writer, const Instruction *instruction)
 {
     const Operand *base = &instruction->base;
     if (base->kind == OPERAND_NONE)
@@ -101,6 +101,9 @@ static void emit_address(Writer *writer, const Instruction *instruction)
     else
         emit_line(writer, OPERANDS(base), "add.s32 %%gl_result, @o, 0x%X; cvt.u64.u32 %%gl_address, %%gl_result;",
                   (uint32_t)instruction->offset);
+    EMIT(writer, "mov.b32 %%gl_size, %u; mov.b32 %%gl_kind, %u; mov.b32 %%gl_space, %u;", instruction->size,
+         role_access_kind(instruction->role), instruction->space);
+    EMIT(writer, "mov.b32 %%gl_ordered, %u;", instruction->ordered);
 }
 
 // The smallest probe that can do the job, since each is pasted whole. True if it leaves a shared address in %gl_result,
@@ -111,9 +114,7 @@ static bool emit_probe_for(Writer *writer, const Instruction *instruction)
     uint32_t hint = instruction->base.kind == OPERAND_REGISTER ? writer->hints[instruction->base.index] : NO_HINT;
     bool in_shared =
         instruction->space == SPACE_SHARED && instruction->role != ROLE_ATOMIC && hint >= FIRST_SHARED_HINT;
-    EMIT(writer, "mov.b32 %%gl_size, %u; mov.b32 %%gl_kind, %u; mov.b32 %%gl_space, %u;", instruction->size,
-         role_access_kind(instruction->role), instruction->space);
-    EMIT(writer, "mov.b32 %%gl_ordered, %u; mov.b32 %%gl_hint, %u;", instruction->ordered, hint);
+    EMIT(writer, "mov.b32 %%gl_hint, %u;", hint);
     if (in_shared) {
         const Variable *variable = &writer->kernel->variables[hint - FIRST_SHARED_HINT];
         EMIT(writer, "mov.b64 %%gl_value, %" PRIu64 "; mov.b32 %%gl_count, %" PRIu64 "; mov.b32 %%gl_hint, %u;",
@@ -141,7 +142,7 @@ void emit_access(Writer *writer, const Instruction *instruction)
 {
     if (emit_if_fixed(writer, instruction)) return;
     const char *space = real_spaces[instruction->space];
-    emit_address(writer, instruction);
+    splice_access_site(writer, instruction);
     bool in_shared = emit_probe_for(writer, instruction);
     if (in_shared || (instruction->role != ROLE_ATOMIC && instruction->space <= SPACE_GLOBAL)) {
         emit_real_access(writer, instruction, "", space, in_shared ? "%gl_result" : "%gl_real", 0);

@@ -1,10 +1,10 @@
-// The kernel's control flow. Left to itself, a GPU brings diverged lanes back together where its compiler sees fit, and
+// Left to itself, a GPU brings diverged lanes back together where its compiler sees fit, and
 // probes change where that is. So a warp instead walks the kernel's stretches of straight code in order and as one,
 // and each lane joins in where %gl_at says that it has got to. That is the CPU's rule, lowest instruction first.
-#include <stdlib.h>
+#include "cuda/gpu/splice_flow.h"
 
 #include "cuda/gpu/probe.h"
-#include "cuda/gpu/writer.h"
+#include "cuda/gpu/splice_events.h"
 
 enum { STRETCHES_WORTH_A_JUMP = 4 };
 
@@ -13,17 +13,17 @@ static bool waits_for_others(const Instruction *instruction)
     return instruction->role == ROLE_BARRIER || instruction->role == ROLE_WARP;
 }
 
-static bool asks_for_lanes(const Instruction *instruction)
+static bool asks_for_lanes(const Audience *audience, const Instruction *instruction)
 {
     return (instruction_is_access(instruction) && instruction->space <= SPACE_GLOBAL) ||
            waits_for_others(instruction) || instruction->role == ROLE_PRINT ||
-           instruction_has(instruction, "activemask");
+           instruction_has(instruction, "activemask") || splice_is_heard(audience, instruction);
 }
 
 // Its guard then decides which lanes enter the stretch.
-static bool stands_alone(const Instruction *instruction)
+static bool stands_alone(const Audience *audience, const Instruction *instruction)
 {
-    return waits_for_others(instruction) || (instruction->guard.kind != OPERAND_NONE && asks_for_lanes(instruction));
+    return waits_for_others(instruction) || (instruction->guard.kind != OPERAND_NONE && asks_for_lanes(audience, instruction));
 }
 
 static bool redirects(const Instruction *instruction)
@@ -33,51 +33,54 @@ static bool redirects(const Instruction *instruction)
 }
 
 // The number of the stretch that each instruction is in, and one more after the last.
-static uint32_t *number_stretches(const Kernel *kernel)
+static uint32_t *number_stretches(const Kernel *kernel, const Audience *audience)
 {
-    uint32_t *stretches = calloc(kernel->instruction_count + 1, sizeof *stretches);
-    for (uint32_t i = 0; stretches && i < kernel->instruction_count; i++) {
+    uint32_t *stretches = g_new0(uint32_t, kernel->instruction_count + 1);
+    for (uint32_t i = 0; i < kernel->instruction_count; i++) {
         const Instruction *instruction = &kernel->instructions[i];
         if (instruction->role == ROLE_BRANCH) stretches[instruction->target] = 1;
-        if (stands_alone(instruction)) stretches[i] = 1;
-        if (stands_alone(instruction) || redirects(instruction)) stretches[i + 1] = 1;
+        if (stands_alone(audience, instruction)) stretches[i] = 1;
+        if (stands_alone(audience, instruction) || redirects(instruction)) stretches[i + 1] = 1;
     }
-    for (uint32_t i = 1; stretches && i <= kernel->instruction_count; i++) stretches[i] += stretches[i - 1];
+    for (uint32_t i = 1; i <= kernel->instruction_count; i++) stretches[i] += stretches[i - 1];
     return stretches;
 }
 
 // Lanes cannot walk as one with those that they are about to wait for. Any that have ended leave here and now.
-static void emit_parting(Writer *writer, const Instruction *instruction)
+static void emit_parting(Writer *writer, const Audience *audience, const Instruction *instruction)
 {
     const Operand all = {.kind = OPERAND_IMMEDIATE, .type = TYPE_S64, .bits = UINT32_MAX};
     emit_widened(writer, "%gl_value",
                  instruction->role == ROLE_WARP ? &instruction->operands[instruction->operand_count - 1] : &all);
     emit_probe(writer, "part_ways");
     EMIT(writer, "setp.eq.b32 %%gl_go, %%gl_result, 0; @%%gl_go bra $stays%u;", writer->index);
+    splice_block_end(writer, audience);
     emit_probe(writer, "leave_early");
     EMIT(writer, "exit; $stays%u:", writer->index);
 }
 
-static void emit_entrance(Writer *writer, uint32_t first, uint32_t end)
+static void emit_entrance(Writer *writer, const Audience *audience, uint32_t first, uint32_t end)
 {
     const Instruction *instructions = writer->kernel->instructions, *opening = &instructions[first];
     EMIT(writer, "$at%u: setp.eq.b32 %%gl_here, %%gl_at, %u; @%%gl_here mov.b32 %%gl_at, %u;", first, first, end);
-    if (stands_alone(opening) && opening->guard.kind != OPERAND_NONE)
+    if (stands_alone(audience, opening) && opening->guard.kind != OPERAND_NONE)
         emit_line(writer, OPERANDS(&opening->guard), "and.pred %%gl_here, %%gl_here, @o;");
     bool needs_lanes = false;
-    for (uint32_t i = first; i < end; i++) needs_lanes |= asks_for_lanes(&instructions[i]);
+    for (uint32_t i = first; i < end; i++) needs_lanes |= asks_for_lanes(audience, &instructions[i]);
     if (needs_lanes) EMIT(writer, "vote.sync.ballot.b32 %%gl_lanes, %%gl_here, %%gl_group;");
-    if (waits_for_others(opening)) emit_parting(writer, opening);
+    if (waits_for_others(opening)) emit_parting(writer, audience, opening);
     EMIT(writer, "@!%%gl_here bra $past%u;", first);
 }
 
-static void emit_guarded(Writer *writer, const Instruction *instruction)
+static void emit_guarded(Writer *writer, const Audience *audience, const Instruction *instruction)
 {
     Operand unless = instruction->guard;
     unless.negated = !unless.negated;
-    bool guarded = unless.kind != OPERAND_NONE && !stands_alone(instruction);
+    bool guarded = unless.kind != OPERAND_NONE && !stands_alone(audience, instruction);
     if (guarded) emit_line(writer, OPERANDS(&unless), "@@o bra $skip%u;", writer->index);
+    splice_events_before(writer, audience, instruction);
     emit_instruction(writer, instruction);
+    splice_events_after(writer, audience, instruction);
     if (guarded) EMIT(writer, "$skip%u:", writer->index);
 }
 
@@ -94,20 +97,21 @@ static void emit_jump(Writer *writer, const Instruction *branch, const uint32_t 
     }
 }
 
-bool emit_body(Writer *writer)
+void splice_body(Writer *writer, const Audience *audience)
 {
     const Kernel *kernel = writer->kernel;
-    uint32_t *stretches = number_stretches(kernel);
-    if (!stretches) return false;
+    uint32_t *stretches = number_stretches(kernel, audience);
     for (uint32_t first = 0, end = 0; first < kernel->instruction_count; first = end) {
         while (stretches[end] == stretches[first]) end++;
         writer->index = first;
-        emit_entrance(writer, first, end);
-        for (uint32_t i = first; i < end; i++) emit_guarded(writer, &kernel->instructions[writer->index = i]);
+        emit_entrance(writer, audience, first, end);
+        for (uint32_t i = first; i < end; i++) {
+writer->index = i;
+emit_guarded(writer, audience, &kernel->instructions[i]);
+}
         EMIT(writer, "$past%u:", first);
         if (kernel->instructions[end - 1].role == ROLE_BRANCH)
             emit_jump(writer, &kernel->instructions[end - 1], stretches);
     }
-    free(stretches);
-    return true;
+    g_free(stretches);
 }

@@ -1,6 +1,5 @@
 #include "cuda/gpu/timing.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "cuda/base/median.h"
@@ -16,7 +15,7 @@ typedef struct {
 } TimedBuffer;
 
 struct Stopwatch {
-    const Device *device;
+    const GpuDevice *device;
     cudaEvent_t began, ended;
     uint8_t *evictor; // two halves, each larger than the cache
     Blob *ptx;        // of `module`
@@ -31,14 +30,11 @@ struct Stopwatch {
 
 Stopwatch *stopwatch_create(Error *error)
 {
-    const Device *device = device_open(error);
-    Stopwatch *stopwatch = device ? calloc(1, sizeof *stopwatch) : NULL;
-    if (!stopwatch) {
-        if (device) (void)FAIL_NO_MEMORY(error);
-        return NULL;
-    }
+    const GpuDevice *device = gpu_device_open(error);
+    if (!device) return NULL;
+    Stopwatch *stopwatch = g_new0(Stopwatch, 1);
     stopwatch->device = device;
-    stopwatch->evictor = device_allocate(4 * device->cache_bytes, error);
+    stopwatch->evictor = gpu_allocate(4 * device->cache_bytes, error);
     if (stopwatch->evictor && cuda_succeeded(cudaEventCreate(&stopwatch->began), "making a timer", error) &&
         cuda_succeeded(cudaEventCreate(&stopwatch->ended), "making a timer", error))
         return stopwatch;
@@ -62,7 +58,7 @@ void stopwatch_destroy(Stopwatch *stopwatch)
     cudaFree(stopwatch->evictor);
     driver_unload(stopwatch->module);
     blob_release(stopwatch->ptx);
-    free(stopwatch);
+    g_free(stopwatch);
 }
 
 static bool hold_buffer(TimedBuffer *buffer, size_t size, const Blob *contents, Error *error)
@@ -70,10 +66,10 @@ static bool hold_buffer(TimedBuffer *buffer, size_t size, const Blob *contents, 
     uint64_t id = contents ? contents->id : 0;
     if (buffer->size == size && buffer->holds == id) return true;
     release_buffer(buffer);
-    buffer->working = device_allocate(size, error);
+    buffer->working = gpu_allocate(size, error);
     if (!buffer->working) return false;
     if (contents) {
-        buffer->start = device_allocate(size, error);
+        buffer->start = gpu_allocate(size, error);
         if (!buffer->start ||
             !cuda_succeeded(cudaMemcpy(buffer->start, contents->data, size, cudaMemcpyDefault), "uploading", error))
             return false;
@@ -155,7 +151,8 @@ static void bind_arguments(Stopwatch *stopwatch)
     memcpy(stopwatch->arguments, launch->arguments, sizeof stopwatch->arguments);
     for (uint32_t i = 0; i < launch->kernel->parameter_count; i++) {
         const Parameter *parameter = &launch->kernel->parameters[i];
-        uint8_t *bytes = stopwatch->parameters[i] = stopwatch->arguments + parameter->offset;
+        uint8_t *bytes = stopwatch->arguments + parameter->offset;
+        stopwatch->parameters[i] = bytes;
         for (size_t at = 0; at + sizeof(uint64_t) <= parameter->size; at += sizeof(uint64_t)) {
             uint64_t address;
             memcpy(&address, bytes + at, sizeof address);

@@ -1,4 +1,4 @@
-// What one load or store means: bounds, alignment, padding, ownership, races. Both back ends compile this.
+// What one load or store means: bounds, alignment, padding, ownership. Both back ends compile this.
 #pragma once
 
 #include "cuda/base/limits.h"
@@ -23,24 +23,19 @@ enum { CONSTANT_CAPACITY = LIMIT_CONSTANT_BYTES + 16 * SMALL_WINDOW_COUNT }; // 
 // Where a small window's bytes lie: the same numbers as Space, which device code cannot include.
 enum { SMALL_ANY, SMALL_GLOBAL, SMALL_SHARED, SMALL_LOCAL, SMALL_CONST, SMALL_PARAM };
 
-// The latest accesses of one kind to one cell, kept only in the race pass.
-typedef struct {
-    uint64_t loads, stores;
-} RaceRecord;
-
 // A buffer or __device__ variable, as a back end's memory holds it. A zeroed one is an empty window.
 typedef struct {
     uint8_t *data;
     uint64_t size;
     // An owner word for each cell of 1 << cell_shift bytes: an element, or several where every store of the kernel
-    // covers several. NULL for a __device__ variable, and for a buffer that is read-only in this pass: a store to that
-    // is dropped and noted, and the launch is run again.
+    // covers several. NULL where none are kept, as for a __device__ variable.
     uint32_t *owners;
     uint32_t cell_shift;
     uint32_t buffer;            // index in the launch, or LIMIT_BUFFERS for a __device__ variable
     uint64_t pitch, line_bytes; // equal where there is no padding
     uint64_t pitch_reciprocal;  // UINT64_MAX / pitch
-    RaceRecord *races;          // one a cell; NULL but in the race pass
+    uint64_t place;             // of a __device__ variable, among the bytes of them all
+    bool writable;              // if not, a store is dropped, but noted in Tally.touched
 } Window;
 
 // A shared, local or constant variable, or the parameters.
@@ -84,6 +79,16 @@ PORTABLE Fault window_fault(const Window *window, uint64_t offset, uint32_t size
     if (fault != FAULT_NONE || window->pitch == window->line_bytes) return fault;
     return padding_fault(window, offset, size, kind);
 }
+
+// How a pass writes the owner words of its writable buffers.
+typedef enum {
+    // With no atomic where the back end likes, adding one to Tally.cells_claimed for each such word. It need add nothing
+    // for a word that it finds already written and hands to owner_claim(). If the summary then counts more or fewer
+    // written cells, threads overlapped, and the words mean nothing.
+    CLAIMS_OPTIMISTIC,
+    CLAIMS_ATOMIC,
+    CLAIMS_NONE, // they stay as they are
+} OwnerClaims;
 
 // An owner word: 0 for a cell that nobody wrote. Above the flags stands LIMIT_THREADS less the lowest writer's number,
 // so that an atomic maximum finds the owner whatever the order.

@@ -7,13 +7,13 @@
 typedef struct Backend Backend;
 
 struct Backend {
-    char name[128];
+    const char *name;
     bool has_own_memory;                          // if not, a kernel can read a Blob where it lies
     void *(*allocate)(size_t size, Error *error); // zeroed
     void (*release)(void *memory, size_t size);
     bool (*clear)(void *memory, size_t size, Error *error);
     bool (*copy)(void *to, const void *from, size_t size, Error *error); // either side may be the host's
-    bool (*load)(Backend *backend, const Kernel *kernel, Error *error);  // ahead of its first pass; may be NULL
+    bool (*load)(Backend *backend, const Pass *pass, Error *error); // the slow start of execute(); may be NULL
     bool (*execute)(Backend *backend, const Pass *pass, Error *error);
     bool (*summarise)(Backend *backend, const SummaryJob *job, Summary *summary, Error *error);
     void (*destroy)(Backend *backend);

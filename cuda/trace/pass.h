@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cuda/launch/launch.h"
+#include "cuda/trace/listener.h"
 #include "cuda/trace/tally.h"
 
 _Static_assert((int)SMALL_ANY == SPACE_GENERIC && (int)SMALL_SHARED == SPACE_SHARED &&
@@ -10,32 +11,17 @@ _Static_assert((int)SMALL_ANY == SPACE_GENERIC && (int)SMALL_SHARED == SPACE_SHA
                    (int)SMALL_PARAM == SPACE_PARAM,
                "access.h numbers spaces as Space does");
 
-// One access by the lanes of a warp that are together.
-typedef struct {
-    uint32_t instruction;
-    uint32_t first_thread; // lane 0's number
-    uint32_t lanes;
-    uint32_t epoch; // barriers passed
-    uint64_t addresses[WARP_SIZE];
-    uint8_t faults[WARP_SIZE]; // a Fault each
-} WarpRequest;
-
-// Called from the thread that runs the block, in execution order. Returning false abandons that block.
-typedef bool Observer(void *context, size_t block_slot, const WarpRequest *request);
-
 typedef struct {
     const Launch *launch;
     const Window *windows;            // WINDOW_COUNT of them
     const SmallWindow *small_windows; // SMALL_WINDOW_COUNT
     const uint8_t *constants;         // the kernel's constant bytes
     uint64_t step_limit;
+    OwnerClaims claims;
 
-    // The race pass calls race_note() and leaves the owners otherwise alone; its tally is thrown away.
-    bool finding_races;
-    // Lets a back end write an owner word with no atomic, where it adds one to `cells_claimed`; it need add nothing
-    // for a word that it finds already written and hands to owner_claim(). If the summary then finds another number of
-    // written cells, threads overlapped, and the pass is run again without this.
-    bool optimistic;
+    const Listener *listeners; // each event goes to them in this order
+    uint32_t listener_count;
+    uint64_t block_state_bytes; // of them all: a multiple of 16
 
     Tally *tally;
     Culprit *faults_by_instruction;
@@ -43,14 +29,23 @@ typedef struct {
     PrintRecord *prints;       // LIMIT_PRINTS; the lanes of one call take adjacent records. NULL to keep none
     const atomic_bool *cancel; // may be NULL; once set, the pass ends soon and its results mean nothing
 
-    // Details, on the CPU only. With an observer, owners are neither needed nor kept, and a store to a buffer is
-    // carried out only if its bit is in `writable`. It sees every access to a buffer, and every faulty one.
-    Observer *observer;
-    void *observer_context;
-    uint32_t writable;
-    const uint32_t *blocks; // the numbers of the blocks to run, block_slot being an index into this; NULL for all
+    const uint32_t *blocks; // on the CPU only: the numbers of the blocks to run; NULL for all
     size_t block_count;
 } Pass;
+
+// What any of the listeners hears.
+static inline EventFilter pass_heard_events(const Pass *pass)
+{
+    EventFilter heard = {0};
+    for (uint32_t i = 0; i < pass->listener_count; i++) {
+        const EventFilter *own = &pass->listeners[i].subscription.filter;
+        heard.buffers |= own->buffers;
+        heard.spaces |= own->spaces;
+        heard.faults |= own->faults;
+        heard.kinds |= own->kinds;
+    }
+    return heard;
+}
 
 static inline AccessKind role_access_kind(Role role)
 {

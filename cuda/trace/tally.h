@@ -54,7 +54,7 @@ typedef enum {
 typedef struct {
     Traffic loads, stores;                    // plain accesses through buffers' pointers, in bounds or not
     uint64_t storing_threads, storing_blocks; // the rest are idle
-    uint64_t cells_claimed;                   // see Pass.optimistic
+    uint64_t cells_claimed;                   // see CLAIMS_OPTIMISTIC
     uint64_t prints;                          // may exceed LIMIT_PRINTS
     uint32_t touched[3];                      // by AccessKind: a bit for each buffer, then one for __device__ variables
     Offence stops[STOP_COUNT];

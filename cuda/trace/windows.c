@@ -15,6 +15,14 @@ Bytes variable_start(const Launch *launch, uint32_t variable)
     return start;
 }
 
+uint64_t device_variable_place(const Kernel *kernel, uint32_t variable)
+{
+    uint64_t place = 0;
+    for (uint32_t i = kernel->small_variable_count; i < variable; i++)
+        place += round_up(kernel->variables[i].size, SECTOR_BYTES);
+    return place;
+}
+
 static Window window_over(uint32_t buffer, uint64_t size, uint64_t pitch, uint64_t line_bytes)
 {
     return (Window){.buffer = buffer,
@@ -45,9 +53,14 @@ Pass window_table_open(WindowTable *table, const Launch *launch)
             window_over(i, shape_bytes(shape), shape_pitch(shape), shape_line_bytes(shape));
     }
     for (uint32_t i = 0; i < kernel->small_variable_count; i++) open_small_variable(table, launch, i);
+    uint64_t place = 0;
     for (uint32_t i = kernel->small_variable_count; i < kernel->variable_count; i++) {
         uint64_t size = kernel->variables[i].size, line = MAX(size, 1);
-        *window_of_variable(table, &kernel->variables[i]) = window_over(NO_BUFFER, size, line, line);
+        Window *window = window_of_variable(table, &kernel->variables[i]);
+        *window = window_over(NO_BUFFER, size, line, line);
+        window->place = place;
+        window->writable = true;
+        place += round_up(size, SECTOR_BYTES);
     }
     return (Pass){.launch = launch,
                   .windows = table->windows,

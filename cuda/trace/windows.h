@@ -25,5 +25,8 @@ typedef struct {
     size_t size; // zeros follow
 } Bytes;
 
+// Its Window.place. For kernel->variable_count, the bytes of all the __device__ variables.
+uint64_t device_variable_place(const Kernel *kernel, uint32_t variable);
+
 // What a __constant__ or __device__ variable holds when the launch starts.
 Bytes variable_start(const Launch *launch, uint32_t variable);

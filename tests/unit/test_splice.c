@@ -7,6 +7,8 @@
 #include "cuda/gpu/splice.h"
 #include "cuda/ptx/module.h"
 #include "tests/support/support.h"
+#include "cuda/checks/active_checks.h"
+#include "tests/support/witness.h"
 
 static const char SOURCE[] =
     "#include <cassert>\n"
@@ -34,7 +36,7 @@ static const char SOURCE[] =
     "    out[threadIdx.x] = make_float4(pick(n ? staged : own, n), pick(&out->x, 1), sinf(n), __ldg(&out->y));\n"
     "}\n";
 
-static void assemble_probed(const char *compile_option, const char *machine)
+static void assemble_probed(const char *compile_option, const char *machine, const Audience *audience)
 {
     g_auto(Error) error = {0};
     Workspace *workspace = workspace_create(&(CompileOptions){0}, &error);
@@ -48,7 +50,7 @@ static void assemble_probed(const char *compile_option, const char *machine)
     assert_succeeds(module, &error);
     Kernel *kernel = module_kernel(module, "all", &error);
     Spliced spliced = {0};
-    assert_succeeds(kernel && cpu_supports(kernel, &error) && splice_probes(kernel, &spliced, &error), &error);
+    assert_succeeds(kernel && cpu_supports(kernel, &error) && splice_probes(kernel, audience, &spliced, &error), &error);
     assert_succeeds(spliced.ptx && workspace_write(workspace, "probed.ptx", spliced.ptx, strlen(spliced.ptx), &error),
                     &error);
     assert_succeeds(workspace_nvcc(workspace, NULL, (const char *[]){"-cubin", machine, "probed.ptx", NULL}, &error),
@@ -63,13 +65,28 @@ static void assemble_probed(const char *compile_option, const char *machine)
 static void every_kind_of_probe_assembles(void **state)
 {
     (void)state;
-    assemble_probed("-lineinfo", "-arch=sm_75");
-    assemble_probed("--use_fast_math", "-arch=sm_90");
-    assemble_probed("-G", "-arch=sm_86");
+    static const Audience nobody;
+    assemble_probed("-lineinfo", "-arch=sm_75", &nobody);
+    assemble_probed("--use_fast_math", "-arch=sm_90", &nobody);
+    assemble_probed("-G", "-arch=sm_86", &nobody);
+}
+
+// All in one module, so their names must not clash. Each is told of everything, whatever it would ask for.
+static void so_do_the_probes_of_every_check(void **state)
+{
+    (void)state;
+    EventFilter everything = {1, 1U << SPACE_SHARED | 1U << SPACE_LOCAL, 1, (1U << EVENT_KIND_COUNT) - 1};
+    Check own = witness_check(CHECK_WITH_OWNERS, true);
+    Audience audience = {.members = {{own.ptx, own.name, everything}}, .count = 1, .follows_blocks = true};
+    for (const Check *const *check = enrolled_checks; *check; check++) {
+        assert_non_null(active_checks_ptx(*check));
+        audience.members[audience.count++] = (AudienceMember){active_checks_ptx(*check), (*check)->name, everything};
+    }
+    assemble_probed("-lineinfo", "-arch=sm_75", &audience);
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_kind_of_probe_assembles)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_kind_of_probe_assembles), cmocka_unit_test(so_do_the_probes_of_every_check)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,127 @@
+#include "cuda/checks/active_checks.h"
+
+#include "cuda/base/embedded.h"
+
+#define ITEM(name, upper, dashed) extern const Check check_##name;
+#include "checks.inc"
+#undef ITEM
+
+const Check *const enrolled_checks[] = {
+#define ITEM(name, upper, dashed) &check_##name,
+#include "checks.inc"
+#undef ITEM
+    NULL,
+};
+
+enum { BLOCK_ALIGNMENT = 16, STATE_ALIGNMENT = 128 };
+
+// Where a buffer's state starts within its check's states; past the last buffer, where they end.
+static uint64_t buffer_state_offset(const CheckNeeds *needs, size_t buffer)
+{
+    uint64_t offset = round_up(needs->launch_bytes, STATE_ALIGNMENT);
+    for (size_t i = 0; i < buffer; i++) offset += round_up(needs->buffer_bytes[i], STATE_ALIGNMENT);
+    return offset;
+}
+
+void active_checks_choose(ActiveChecks *active, const Check *const *checks, CheckStage stage, const Launch *launch, const Trace *trace)
+{
+    active->count = 0;
+    active->marks_owners = false;
+    for (uint64_t start = 0; *checks; checks++) {
+        const Check *check = *checks;
+        CheckNeeds needs = {0};
+        if (check->stage != stage || !check->wanted(launch, trace, &needs)) continue;
+        g_assert(active->count < MOST_LISTENERS);
+        g_assert(!check->marks_owners || stage == CHECK_AFTER_OWNERS);
+        // Sound loads of constants and parameters may be folded away, so they make no events.
+        g_assert(!(needs.events.spaces & ~(1U << SPACE_SHARED | 1U << SPACE_LOCAL)));
+        uint64_t size = buffer_state_offset(&needs, COUNT_OF(needs.buffer_bytes));
+        active->items[active->count++] = (ActiveCheck){check, needs, start, size};
+        active->marks_owners |= check->marks_owners;
+        start += size;
+    }
+}
+
+const char *active_checks_ptx(const Check *check)
+{
+    if (check->ptx) return check->ptx;
+    char *name = g_strdup_printf("checks/check_%s.ptx", check->name);
+    const EmbeddedFile *file = embedded_file(name);
+    g_free(name);
+    return file ? file->data : NULL;
+}
+
+static Subscription subscription_of(const CheckNeeds *needs, uint8_t *states)
+{
+    Subscription subscription = {.filter = needs->events, .launch_state = needs->launch_bytes ? states : NULL};
+    for (size_t i = 0; i < COUNT_OF(needs->buffer_bytes); i++)
+        if (needs->buffer_bytes[i]) subscription.buffer_states[i] = states + buffer_state_offset(needs, i);
+    return subscription;
+}
+
+static bool prepare_launch_state(const ActiveCheck *item, const Backend *backend, const Launch *launch, void *state, Error *error)
+{
+    if (!item->check->prepare) return true;
+    g_assert(item->needs.launch_bytes > 0);
+    Blob *staged = blob_create(item->needs.launch_bytes, error);
+    if (!staged) return false;
+    item->check->prepare(launch, staged->data);
+    bool done = backend->copy(state, staged->data, staged->size, error);
+    blob_release(staged);
+    return done;
+}
+
+bool active_checks_attach(ActiveChecks *active, const Backend *backend, Pass *pass, Error *error)
+{
+    pass->listeners = active->listeners;
+    pass->listener_count = active->count;
+    pass->block_state_bytes = 0;
+    if (!active->count) return true;
+    const ActiveCheck *last = &active->items[active->count - 1];
+    if (!backend_memory_reserve_zeros(backend, &active->states, MAX(last->start + last->size, 1), error)) return false;
+    for (uint32_t i = 0; i < active->count; i++) {
+        const ActiveCheck *item = &active->items[i];
+        uint8_t *states = active->states.memory + item->start;
+        Listener *listener = &active->listeners[i];
+        *listener = (Listener){subscription_of(&item->needs, states), item->check->hear, active_checks_ptx(item->check), item->check->name};
+        listener->subscription.block_state_offset = pass->block_state_bytes;
+        pass->block_state_bytes += round_up(item->needs.block_bytes, BLOCK_ALIGNMENT);
+        if (!prepare_launch_state(item, backend, pass->launch, states, error)) return false;
+    }
+    return true;
+}
+
+// `states` are in the host's memory.
+static void conclude_from(const ActiveCheck *item, const uint8_t *states, CheckOutcome outcome, GArray *findings)
+{
+    const CheckNeeds *needs = &item->needs;
+    outcome.launch_state = needs->launch_bytes ? states : NULL;
+    for (size_t i = 0; item->check->reads_buffer_states && i < COUNT_OF(needs->buffer_bytes); i++)
+        if (needs->buffer_bytes[i]) outcome.buffer_states[i] = states + buffer_state_offset(needs, i);
+    item->check->conclude(&outcome, findings);
+}
+
+bool active_checks_conclude(const ActiveChecks *active, const Backend *backend, const Launch *launch, const Trace *trace, GArray *findings, Error *error)
+{
+    CheckOutcome outcome = {.launch = launch, .trace = trace};
+    for (const ActiveCheck *item = active->items; item < active->items + active->count; item++) {
+        if (!item->check->conclude) continue;
+        const uint8_t *states = active->states.memory + item->start;
+        if (!backend->has_own_memory) {
+            conclude_from(item, states, outcome, findings);
+            continue;
+        }
+        Blob *fetched = blob_create(item->check->reads_buffer_states ? item->size : item->needs.launch_bytes, error);
+        bool done = fetched && backend->copy(fetched->data, states, fetched->size, error);
+        if (done) conclude_from(item, fetched->data, outcome, findings);
+        blob_release(fetched);
+        if (!done) return false;
+    }
+    return true;
+}
+
+void active_checks_release(ActiveChecks *active, const Backend *backend)
+{
+    backend_memory_release(backend, &active->states);
+    active->count = 0;
+}

@@ -1,0 +1,37 @@
+// The checks that listen to one pass, and their state.
+#pragma once
+
+#include "cuda/checks/backend_memory.h"
+#include "cuda/checks/check.h"
+
+// Every check_NAME.c, ending with NULL.
+extern const Check *const enrolled_checks[];
+
+// NULL for a check that has not been compiled for the GPU.
+const char *active_checks_ptx(const Check *check);
+
+typedef struct {
+    const Check *check;
+    CheckNeeds needs;
+    uint64_t start, size; // of its states within `states`: the launch's, then each buffer's
+} ActiveCheck;
+
+// A zeroed one is empty. Its memory is kept for the next launch.
+typedef struct {
+    ActiveCheck items[MOST_LISTENERS];
+    Listener listeners[MOST_LISTENERS];
+    uint32_t count;
+    bool marks_owners; // any of them
+    BackendMemory states;
+} ActiveChecks;
+
+// Takes those of `checks`, which end with NULL, that are of this stage and wanted. `trace` is as for Check.wanted.
+void active_checks_choose(ActiveChecks *active, const Check *const *checks, CheckStage stage, const Launch *launch, const Trace *trace);
+
+// Gives them their starting state and makes them the listeners of the pass. Call it before each run of that.
+bool active_checks_attach(ActiveChecks *active, const Backend *backend, Pass *pass, Error *error);
+
+// After the pass, appends their Findings.
+bool active_checks_conclude(const ActiveChecks *active, const Backend *backend, const Launch *launch, const Trace *trace, GArray *findings, Error *error);
+
+void active_checks_release(ActiveChecks *active, const Backend *backend);

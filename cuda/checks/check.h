@@ -1,0 +1,75 @@
+// What a check is. Each is one file, check_NAME.c, which the build finds by its name and compiles twice: with the C
+// compiler for the CPU back end, and with nvcc for the GPU's.
+//
+//     PORTABLE void hear(const Event *event) { ... }     // for both; cuda/trace/event.h says how to write it
+//     #ifndef __CUDACC__
+//     static bool wanted(...) { ... }                    // the rest runs on the host
+//     static void conclude(...) { ... }
+//     #endif
+//     DEFINE_CHECK(NAME, hear, .wanted = wanted, .conclude = conclude);
+//
+// finding.h says how it raises a finding of a new kind.
+#pragma once
+
+#include "cuda/trace/listener.h"
+
+#ifdef __CUDACC__
+
+#include "cuda/gpu/probe_events.cuh"
+
+#define DEFINE_CHECK(NAME, handler, ...) LISTENER_PROBES(NAME, handler)
+
+#else
+
+#include "cuda/checks/finding.h"
+#include "cuda/trace/layout.h"
+#include "cuda/trace/trace.h"
+#include "cuda/trace/windows.h"
+
+// What a check asks for in one launch. All its state starts as zeros, aligned to 16 bytes.
+typedef struct {
+    EventFilter events;
+    uint64_t launch_bytes;
+    uint64_t block_bytes;
+    // For each buffer: so much a byte, an element or an owner's cell (owner_cell_count()). The last
+    // is for all __device__ variables, which take device_variable_place() bytes and lie at Event.place.
+    uint64_t buffer_bytes[LIMIT_BUFFERS + 1];
+} CheckNeeds;
+
+// What it concludes from, in the host's memory. A state is NULL where the check asked for none.
+typedef struct {
+    const Launch *launch;
+    const Trace *trace;
+    const void *launch_state;
+    const void *buffer_states[LIMIT_BUFFERS + 1]; // only with Check.reads_buffer_states
+} CheckOutcome;
+
+typedef enum {
+    // It listens to the pass that finds the owners, and starts afresh if that is repeated. Owner words are not final.
+    CHECK_WITH_OWNERS,
+    // It listens to a second run of the launch, which is made only if such a check is wanted and the first one ended.
+    CHECK_AFTER_OWNERS,
+    CHECK_STAGE_COUNT
+} CheckStage;
+
+typedef struct Check {
+    const char *name;
+    EventHandler *hear;
+    const char *ptx; // NULL for what the build made of check_NAME.c
+    CheckStage stage;
+    bool marks_owners;        // it sets flags in Window.owners, so the buffers are summarised again; only after owners
+    bool reads_buffer_states; // in conclude(), which costs a copy from the GPU
+
+    // Fills in the zeroed `needs`. `trace` is NULL for CHECK_WITH_OWNERS.
+    bool (*wanted)(const Launch *launch, const Trace *trace, CheckNeeds *needs);
+    // Writes into the launch's state whatever hear() must know of the kernel or the launch. May be NULL.
+    void (*prepare)(const Launch *launch, void *launch_state);
+    // Appends a Finding for each mistake. May be NULL.
+    void (*conclude)(const CheckOutcome *outcome, GArray *findings);
+} Check;
+
+#define DEFINE_CHECK(NAME, handler, ...) \
+    static bool hear_on_host(const Event *event) { handler(event); return true; } \
+    const Check check_##NAME = {.name = #NAME, .hear = hear_on_host, __VA_ARGS__}
+
+#endif

@@ -1,0 +1,105 @@
+#include "cuda/cpu/events.h"
+
+static Event *start_of_block(CpuWorker *worker, EventKind kind)
+{
+    Event *event = &worker->event;
+    memset(event, 0, offsetof(Event, words));
+    event->kind = kind;
+    event->block = worker->block;
+    event->block_threads = worker->run->block_threads;
+    event->block_slot = (uint32_t)worker->slot;
+    event->first_thread = worker->block * event->block_threads;
+    event->lanes = 1;
+    event->epoch = worker->epoch;
+    return event;
+}
+
+Event *cpu_event_start(CpuWorker *worker, EventKind kind, const Warp *warp, const Op *op, uint32_t lanes)
+{
+    Event *event = start_of_block(worker, kind);
+    event->instruction = op->instruction;
+    event->first_thread = warp->first_thread;
+    event->lanes = lanes;
+    return event;
+}
+
+static void deliver(CpuWorker *worker, const Listener *listener)
+{
+    event_attach_state(&worker->event, &listener->subscription, worker->block_states);
+    if (!listener->hear(&worker->event)) worker->abandoned = true;
+}
+
+static void tell(CpuWorker *worker)
+{
+    const Pass *pass = worker->pass;
+    for (const Listener *listener = pass->listeners; listener < pass->listeners + pass->listener_count; listener++)
+        if (filter_takes_kind(&listener->subscription.filter, worker->event.kind)) deliver(worker, listener);
+}
+
+uint32_t cpu_tell_access(CpuWorker *worker, uint32_t told)
+{
+    Event *event = &worker->event;
+    uint32_t lanes = event->lanes;
+    for (uint32_t i = 0; i < worker->pass->listener_count; i++) {
+        const Listener *listener = &worker->pass->listeners[i];
+        const EventFilter *filter = &listener->subscription.filter;
+        event->lanes = filter_takes_place(filter, event) ? lanes : filter->faults ? event->faulty : 0;
+        if (!event->lanes) continue;
+        event->continues = told >> i & 1;
+        told |= 1U << i;
+        deliver(worker, listener);
+    }
+    return told;
+}
+
+static void tell_barrier(CpuWorker *worker, EventKind kind, const Warp *warp, const Op *op, uint32_t lanes)
+{
+    Event *event = cpu_event_start(worker, kind, warp, op, lanes);
+    event->waits = op->barrier != BARRIER_ARRIVE;
+    event->orders_memory = true;
+    event->barrier_threads = op_source(warp, op, 1)->lane[first_lane(lanes)];
+    memcpy(event->words, op_source(warp, op, 0), sizeof event->words);
+    tell(worker);
+}
+
+static void tell_collective(CpuWorker *worker, EventKind kind, const Warp *warp, const Op *op, uint32_t lanes)
+{
+    Event *event = cpu_event_start(worker, kind, warp, op, lanes);
+    event->waits = true;
+    event->orders_memory = op->collective.kind == COLLECTIVE_SYNC;
+    memcpy(event->words, warp->members, sizeof event->words);
+    tell(worker);
+}
+
+void cpu_tell_arrival(CpuWorker *worker, Warp *warp, const Op *op, uint32_t lanes)
+{
+    if (op->code == OP_BARRIER) {
+        tell_barrier(worker, EVENT_BARRIER_ARRIVE, warp, op, lanes);
+        return;
+    }
+    // Kept aside, since the result may take the mask's slot.
+    EACH_LANE_OF (lane, lanes) warp->members[lane] = op_source(warp, op, op->sources - 1U)->lane[lane];
+    tell_collective(worker, EVENT_WARP_ARRIVE, warp, op, lanes);
+}
+
+void cpu_tell_passing(CpuWorker *worker, const Warp *warp, const Op *op, uint32_t lanes)
+{
+    if (op->code != OP_BARRIER)
+        tell_collective(worker, EVENT_WARP_PASS, warp, op, lanes);
+    else if (op->barrier != BARRIER_ARRIVE)
+        tell_barrier(worker, EVENT_BARRIER_PASS, warp, op, lanes);
+}
+
+void cpu_tell_fence(CpuWorker *worker, const Warp *warp, const Op *op, uint32_t lanes)
+{
+    // An ordered access comes with a fence for the host, which is none of the kernel's.
+    if (instruction_is_access(&worker->pass->launch->kernel->instructions[op->instruction])) return;
+    cpu_event_start(worker, EVENT_FENCE, warp, op, lanes);
+    tell(worker);
+}
+
+void cpu_tell_block(CpuWorker *worker, EventKind kind)
+{
+    start_of_block(worker, kind);
+    tell(worker);
+}

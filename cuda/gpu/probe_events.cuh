@@ -1,0 +1,131 @@
+// The probes that tell one listener of events. They are compiled with the listener's own code, so that its handler is
+// inlined into them and an Event lives in registers, where the fields that it never reads cost nothing.
+#pragma once
+
+#include "cuda/gpu/probe_sites.cuh"
+
+typedef void DeviceHandler(const Event *event);
+
+PORTABLE Event event_of(EventKind kind, uint32_t instruction, uint32_t lanes, uint32_t epoch)
+{
+    Event event = {};
+    event.kind = kind;
+    event.instruction = instruction;
+    event.block = block_number();
+    event.block_slot = event.block;
+    event.block_threads = gl_setup.block_threads;
+    event.first_thread = thread_number() - event_own_lane();
+    event.lanes = lanes;
+    event.epoch = epoch;
+    return event;
+}
+
+template <DeviceHandler hear> PORTABLE void deliver(uint32_t listener, Event *event)
+{
+    const StatePool &pool = gl_setup.pool;
+    uint8_t *states = pool.slots ? pool.slots + block_state()->slot * pool.slot_bytes : nullptr;
+    event_attach_state(event, &gl_setup.listeners[listener].subscription, states);
+    hear(event);
+}
+
+// Fills in what the address points into, and gives the lane's fault.
+PORTABLE Fault locate(Event *event, uint64_t address, Site site)
+{
+    const Window *window = window_for(address, site);
+    if (window && window->size) {
+        event->window = window;
+        event->space = SMALL_GLOBAL;
+        event->origin = window_address(window_of(address));
+        event->place = window->place;
+        event->start = address - event->origin;
+        return window_fault(window, event->start, site.size, event->access);
+    }
+    const SmallWindow &small = gl_setup.small_windows[(uint32_t)address >> SMALL_WINDOW_BITS];
+    bool found = address <= UINT32_MAX && small.size && small_space_admits(small.space, site.space, (AccessKind)site.kind);
+    if (found) {
+        event->space = small.space;
+        event->origin = small.address;
+        event->place = small.place;
+    }
+    event->start = address - event->origin;
+    return bounds_fault(event->start, found ? small.size : 0, site.size, event->access);
+}
+
+template <DeviceHandler hear>
+PORTABLE void tell_access(uint32_t listener, uint32_t lanes, uint64_t address, Site site, uint32_t epoch)
+{
+    Event event = event_of(EVENT_ACCESS, site.instruction, lanes, epoch);
+    event.size = site.size;
+    event.access = counted_kind(site);
+    event.ordered = site.ordered;
+    Fault fault = locate(&event, address, site);
+    event.faults[0] = fault;
+    const EventFilter *filter = &gl_setup.listeners[listener].subscription.filter;
+    bool heard = filter_takes_place(filter, &event) || (filter->faults && fault != FAULT_NONE);
+    uint32_t all_heard = __ballot_sync(lanes, heard);
+    // The parts are those of the CPU: a small window, or 4 GiB of a large one.
+    event.lanes = all_heard & __match_any_sync(lanes, address >> 32 ? address | UINT32_MAX : address >> SMALL_WINDOW_BITS);
+    event.faulty = event.lanes & __ballot_sync(lanes, fault != FAULT_NONE);
+    event.continues = !(event.lanes & all_heard & -all_heard);
+    if (heard) deliver<hear>(listener, &event);
+    __syncwarp(lanes);
+}
+
+// The registers that describe any other event.
+struct Occasion {
+    uint32_t instruction, epoch, word, threads;
+    uint32_t kind : 8, waits : 1, orders : 1;
+};
+
+template <DeviceHandler hear> PORTABLE void tell_other(uint32_t listener, uint32_t lanes, Occasion occasion)
+{
+    Event event = event_of((EventKind)occasion.kind, occasion.instruction, lanes, occasion.epoch);
+    event.waits = occasion.waits;
+    event.orders_memory = occasion.orders;
+    event.barrier_threads = occasion.threads;
+    event.words[0] = occasion.word;
+    deliver<hear>(listener, &event);
+    __threadfence_block(); // a shuffle would not itself show its members what the listener wrote
+    __syncwarp(lanes);
+}
+
+PORTABLE bool may_hear_access()
+{
+    uint64_t windows = gl_setup.listeners[state::listener()].windows;
+    return __any_sync(state::lanes(), windows >> window_of(state::address()) % 64 & 1);
+}
+
+// None for a thread that takes no part.
+PORTABLE uint32_t lanes_of_occasion()
+{
+    if (state::event() >= EVENT_BLOCK_START) return state::result() ? lane_bit() : 0;
+    bool going = state::at() != THREAD_ENDED; // one that gave up waiting does not pass
+    uint32_t lanes = __ballot_sync(state::lanes(), going);
+    return going ? lanes : 0;
+}
+
+PORTABLE Occasion occasion()
+{
+    using namespace state;
+    return {instruction(), epoch(), (uint32_t)event_word(), (uint32_t)event_threads(), event(), event_waits(), event_orders()};
+}
+
+// Defines the probes "NAME_hears_access" and "NAME_hears_other".
+#define LISTENER_PROBES(NAME, handler) \
+    SLOW_PATH void gl_##NAME##_access(uint32_t listener, uint32_t lanes, uint64_t address, Site site, uint32_t epoch) \
+    { \
+        tell_access<handler>(listener, lanes, address, site, epoch); \
+    } \
+    SLOW_PATH void gl_##NAME##_other(uint32_t listener, uint32_t lanes, Occasion occasion) \
+    { \
+        tell_other<handler>(listener, lanes, occasion); \
+    } \
+    PROBE gl_##NAME##_hears_access() \
+    { \
+        if (may_hear_access()) gl_##NAME##_access(state::listener(), state::lanes(), state::address(), site(), state::epoch()); \
+    } \
+    PROBE gl_##NAME##_hears_other() \
+    { \
+        uint32_t lanes = lanes_of_occasion(); \
+        if (lanes) gl_##NAME##_other(state::listener(), lanes, occasion()); \
+    }

@@ -1,0 +1,10 @@
+// The PTX for one load, store or atomic.
+#pragma once
+
+#include "cuda/gpu/writer.h"
+
+// Sets %gl_address, and the other registers that describe the access to any probe.
+void splice_access_site(Writer *writer, const Instruction *instruction);
+
+// The probe, and then the access at the address that it gives.
+void emit_access(Writer *writer, const Instruction *instruction);

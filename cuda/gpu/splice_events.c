@@ -1,0 +1,106 @@
+#include "cuda/gpu/splice_events.h"
+
+#include "cuda/gpu/splice_access.h"
+
+#define NO_EVENT EVENT_KIND_COUNT
+
+static EventKind event_before(const Instruction *instruction)
+{
+    if (instruction_is_access(instruction)) return EVENT_ACCESS;
+    if (instruction->role == ROLE_BARRIER) return EVENT_BARRIER_ARRIVE;
+    if (instruction->role == ROLE_WARP) return EVENT_WARP_ARRIVE;
+    return instruction_has(instruction, "membar") || instruction_has(instruction, "fence") ? EVENT_FENCE : NO_EVENT;
+}
+
+static EventKind event_after(const Instruction *instruction)
+{
+    if (instruction->role == ROLE_WARP) return EVENT_WARP_PASS;
+    return instruction->role == ROLE_BARRIER && !instruction_has(instruction, "arrive") ? EVENT_BARRIER_PASS : NO_EVENT;
+}
+
+// Only the probe can tell where an access points. This is whether it could be anywhere that the listener hears.
+static bool may_hear(const EventFilter *filter, EventKind kind, const Instruction *instruction)
+{
+    if (kind != EVENT_ACCESS) return kind != NO_EVENT && filter_takes_kind(filter, kind);
+    Space space = instruction->space;
+    return filter->faults || (space <= SPACE_GLOBAL && filter->buffers) ||
+           (space == SPACE_GENERIC ? filter->spaces : filter->spaces >> space & 1);
+}
+
+bool splice_is_heard(const Audience *audience, const Instruction *instruction)
+{
+    for (uint32_t i = 0; i < audience->count; i++) {
+        const EventFilter *filter = &audience->members[i].filter;
+        if (may_hear(filter, event_before(instruction), instruction) || may_hear(filter, event_after(instruction), instruction))
+            return true;
+    }
+    return false;
+}
+
+// `instruction` is NULL for a block's start or end.
+static void tell(Writer *writer, const Audience *audience, EventKind kind, const Instruction *instruction)
+{
+    for (uint32_t i = 0; i < audience->count; i++) {
+        const AudienceMember *member = &audience->members[i];
+        if (!may_hear(&member->filter, kind, instruction)) continue;
+        EMIT(writer, "mov.b32 %%gl_listener, %u; mov.b32 %%gl_event, %u;", i, kind);
+        char *probe = g_strconcat(member->name, kind == EVENT_ACCESS ? "_hears_access" : "_hears_other", NULL);
+        emit_probe(writer, probe);
+        g_free(probe);
+    }
+}
+
+// Either operand may be NULL, for 0.
+static void describe(Writer *writer, const Operand *word, const Operand *threads, bool waits, bool orders)
+{
+    const Operand zero = {.kind = OPERAND_IMMEDIATE, .type = TYPE_S64};
+    emit_widened(writer, "%gl_event_word", word ? word : &zero);
+    emit_widened(writer, "%gl_event_threads", threads ? threads : &zero);
+    EMIT(writer, "mov.b32 %%gl_event_waits, %u; mov.b32 %%gl_event_orders, %u;", waits, orders);
+}
+
+// bar.sync a{, b}; bar.arrive a, b; bar.red d, a{, b}, p
+static void describe_barrier(Writer *writer, const Instruction *instruction)
+{
+    bool reduces = instruction_has(instruction, "red");
+    const Operand *number = &instruction->operands[reduces];
+    bool counted = instruction->operand_count == (reduces ? 4 : 2);
+    describe(writer, number, counted ? number + 1 : NULL, event_after(instruction) != NO_EVENT, true);
+}
+
+void splice_events_before(Writer *writer, const Audience *audience, const Instruction *instruction)
+{
+    if (!splice_is_heard(audience, instruction)) return;
+    EventKind kind = event_before(instruction);
+    if (kind == EVENT_ACCESS)
+        splice_access_site(writer, instruction);
+    else if (kind == EVENT_BARRIER_ARRIVE)
+        describe_barrier(writer, instruction);
+    else if (kind == EVENT_WARP_ARRIVE)
+        describe(writer, &instruction->operands[instruction->operand_count - 1], NULL, true, instruction_has(instruction, "bar"));
+    else
+        describe(writer, NULL, NULL, false, false);
+    tell(writer, audience, kind, instruction);
+}
+
+void splice_events_after(Writer *writer, const Audience *audience, const Instruction *instruction)
+{
+    tell(writer, audience, event_after(instruction), instruction);
+}
+
+void splice_block_start(Writer *writer, const Audience *audience)
+{
+    if (!audience->follows_blocks) return;
+    emit_probe(writer, "start_block");
+    tell(writer, audience, EVENT_BLOCK_START, NULL);
+    emit_probe(writer, "await_start");
+}
+
+void splice_block_end(Writer *writer, const Audience *audience)
+{
+    if (!audience->follows_blocks) return;
+    emit_probe(writer, "count_leavers");
+    describe(writer, NULL, NULL, false, false);
+    tell(writer, audience, EVENT_BLOCK_END, NULL);
+    emit_probe(writer, "end_block");
+}

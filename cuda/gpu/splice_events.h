@@ -1,0 +1,18 @@
+// Pastes in the probes that tell listeners of events. For an empty audience these write nothing.
+#pragma once
+
+#include "cuda/gpu/audience.h"
+#include "cuda/gpu/writer.h"
+
+// Whether any listener may hear of the instruction. If so, %gl_lanes must be exactly the lanes that run it.
+bool splice_is_heard(const Audience *audience, const Instruction *instruction);
+
+// On either side of the instruction's own PTX.
+void splice_events_before(Writer *writer, const Audience *audience, const Instruction *instruction);
+void splice_events_after(Writer *writer, const Audience *audience, const Instruction *instruction);
+
+// For all of a block's threads, after the probe "enter".
+void splice_block_start(Writer *writer, const Audience *audience);
+
+// For the lanes of %gl_group, before they leave.
+void splice_block_end(Writer *writer, const Audience *audience);

@@ -1,0 +1,56 @@
+// Who hears which events of a pass. Both back ends compile this.
+#pragma once
+
+#include "cuda/trace/event.h"
+
+enum { MOST_LISTENERS = 16 };
+
+// A zeroed one lets nothing through.
+typedef struct {
+    uint32_t buffers; // accesses through their pointers: a bit for each, then one for all __device__ variables
+    uint32_t spaces;  // accesses to variables in them: 1 << SMALL_SHARED and 1 << SMALL_LOCAL
+    uint32_t faults;  // if not 0, every faulty access, wherever it points
+    uint32_t kinds;   // a bit for each other EventKind
+} EventFilter;
+
+// Its pointers are to the back end's memory, and may be NULL.
+typedef struct {
+    EventFilter filter;
+    uint64_t block_state_offset; // within the Pass.block_state_bytes that each block starts with, zeroed
+    void *launch_state;
+    void *buffer_states[LIMIT_BUFFERS + 1];
+} Subscription;
+
+PORTABLE bool filter_takes_kind(const EventFilter *filter, EventKind kind)
+{
+    return filter->kinds >> kind & 1;
+}
+
+// Whether it takes the sound lanes of an access too.
+PORTABLE bool filter_takes_place(const EventFilter *filter, const Event *access)
+{
+    return (access->window ? filter->buffers >> access->window->buffer : filter->spaces >> access->space) & 1;
+}
+
+PORTABLE void event_attach_state(Event *event, const Subscription *subscription, uint8_t *block_states)
+{
+    event->launch_state = subscription->launch_state;
+    event->block_state = block_states ? block_states + subscription->block_state_offset : NULL;
+    event->buffer_state = event->window ? subscription->buffer_states[event->window->buffer] : NULL;
+}
+
+#ifndef __CUDACC__
+
+// Called from the host thread that runs the block, in execution order. Returning false abandons that block.
+typedef bool EventHandler(const Event *event);
+
+typedef struct {
+    Subscription subscription;
+    EventHandler *hear; // for the CPU
+    // For the GPU: what nvcc made of LISTENER_PROBES(name, ...), in cuda/gpu/probe_events.cuh. Loaded kernels are told
+    // apart by these pointers, so both texts must last as long as the back end.
+    const char *ptx;
+    const char *name;
+} Listener;
+
+#endif
