@@ -23,7 +23,8 @@ static uint64_t buffer_state_offset(const CheckNeeds *needs, size_t buffer)
     return offset;
 }
 
-void active_checks_choose(ActiveChecks *active, const Check *const *checks, CheckStage stage, const Launch *launch, const Trace *trace)
+void active_checks_choose(ActiveChecks *active, const Check *const *checks, CheckStage stage, const Launch *launch,
+                          const Trace *trace)
 {
     active->count = 0;
     active->marks_owners = false;
@@ -59,7 +60,8 @@ static Subscription subscription_of(const CheckNeeds *needs, uint8_t *states)
     return subscription;
 }
 
-static bool prepare_launch_state(const ActiveCheck *item, const Backend *backend, const Launch *launch, void *state, Error *error)
+static bool prepare_launch_state(const ActiveCheck *item, const Backend *backend, const Launch *launch, void *state,
+                                 Error *error)
 {
     if (!item->check->prepare) return true;
     g_assert(item->needs.launch_bytes > 0);
@@ -83,7 +85,8 @@ bool active_checks_attach(ActiveChecks *active, const Backend *backend, Pass *pa
         const ActiveCheck *item = &active->items[i];
         uint8_t *states = active->states.memory + item->start;
         Listener *listener = &active->listeners[i];
-        *listener = (Listener){subscription_of(&item->needs, states), item->check->hear, active_checks_ptx(item->check), item->check->name};
+        *listener = (Listener){subscription_of(&item->needs, states), item->check->hear, active_checks_ptx(item->check),
+                               item->check->name};
         listener->subscription.block_state_offset = pass->block_state_bytes;
         pass->block_state_bytes += round_up(item->needs.block_bytes, BLOCK_ALIGNMENT);
         if (!prepare_launch_state(item, backend, pass->launch, states, error)) return false;
@@ -101,7 +104,8 @@ static void conclude_from(const ActiveCheck *item, const uint8_t *states, CheckO
     item->check->conclude(&outcome, findings);
 }
 
-bool active_checks_conclude(const ActiveChecks *active, const Backend *backend, const Launch *launch, const Trace *trace, GArray *findings, Error *error)
+bool active_checks_conclude(const ActiveChecks *active, const Backend *backend, const Launch *launch,
+                            const Trace *trace, GArray *findings, Error *error)
 {
     CheckOutcome outcome = {.launch = launch, .trace = trace};
     for (const ActiveCheck *item = active->items; item < active->items + active->count; item++) {

@@ -26,12 +26,14 @@ typedef struct {
 } ActiveChecks;
 
 // Takes those of `checks`, which end with NULL, that are of this stage and wanted. `trace` is as for Check.wanted.
-void active_checks_choose(ActiveChecks *active, const Check *const *checks, CheckStage stage, const Launch *launch, const Trace *trace);
+void active_checks_choose(ActiveChecks *active, const Check *const *checks, CheckStage stage, const Launch *launch,
+                          const Trace *trace);
 
 // Gives them their starting state and makes them the listeners of the pass. Call it before each run of that.
 bool active_checks_attach(ActiveChecks *active, const Backend *backend, Pass *pass, Error *error);
 
 // After the pass, appends their Findings.
-bool active_checks_conclude(const ActiveChecks *active, const Backend *backend, const Launch *launch, const Trace *trace, GArray *findings, Error *error);
+bool active_checks_conclude(const ActiveChecks *active, const Backend *backend, const Launch *launch,
+                            const Trace *trace, GArray *findings, Error *error);
 
 void active_checks_release(ActiveChecks *active, const Backend *backend);

@@ -68,8 +68,12 @@ typedef struct Check {
     void (*conclude)(const CheckOutcome *outcome, GArray *findings);
 } Check;
 
-#define DEFINE_CHECK(NAME, handler, ...) \
-    static bool hear_on_host(const Event *event) { handler(event); return true; } \
+#define DEFINE_CHECK(NAME, handler, ...)                                                                               \
+    static bool hear_on_host(const Event *event)                                                                       \
+    {                                                                                                                  \
+        handler(event);                                                                                                \
+        return true;                                                                                                   \
+    }                                                                                                                  \
     const Check check_##NAME = {.name = #NAME, .hear = hear_on_host, __VA_ARGS__}
 
 #endif

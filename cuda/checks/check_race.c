@@ -69,7 +69,8 @@ PORTABLE void hear(const Event *event)
         if (fault_drops_access(event_fault(event, lane))) continue;
         racer.thread = event->first_thread + lane;
         uint64_t first = event_offset(event, lane) >> shift;
-        for (uint64_t cell = first; cell < first + cells; cell++) visit_cell(&owners[cell], &records[cell], loading, racer);
+        for (uint64_t cell = first; cell < first + cells; cell++)
+            visit_cell(&owners[cell], &records[cell], loading, racer);
     }
 }
 

@@ -80,7 +80,8 @@ static void log_lanes(const Collector *collector, const Event *event, BlockLog *
             log->out_of_memory = true;
             return;
         }
-        list->items[list->count++] = (Access){address, thread, event->instruction, log->requests - 1, event->epoch, event_fault(event, lane)};
+        list->items[list->count++] =
+            (Access){address, thread, event->instruction, log->requests - 1, event->epoch, event_fault(event, lane)};
     }
 }
 
@@ -126,7 +127,8 @@ static bool give_memory(Collector *collector, const Tally *traced, Error *error)
         Window *window = &collector->tables->table.windows[launch->buffers[i].window];
         Bytes start = contents ? (Bytes){contents->data, window->size} : (Bytes){0};
         window->writable = writable >> i & 1;
-        window->data = contents && !window->writable ? contents->data : scratch_copy(collector, window->size, start, error);
+        window->data =
+            contents && !window->writable ? contents->data : scratch_copy(collector, window->size, start, error);
         if (!window->data) return false;
     }
     for (uint32_t i = kernel->small_variable_count; i < kernel->variable_count; i++) {
@@ -163,8 +165,7 @@ static bool run_batch(Collector *collector, Pass *pass, size_t first, size_t cou
     const AccessQuery *query = &collector->query;
     uint32_t *blocks = g_new(uint32_t, count);
     collector->logs = g_new0(BlockLog, count);
-    for (size_t i = 0; i < count; i++)
-        blocks[i] = query->blocks ? query->blocks[first + i] : (uint32_t)(first + i);
+    for (size_t i = 0; i < count; i++) blocks[i] = query->blocks ? query->blocks[first + i] : (uint32_t)(first + i);
     pass->blocks = blocks;
     pass->block_count = count;
     bool done = cpu_execute(pass, error) && (!query->cancel || !atomic_load(query->cancel) || FAIL(error, "cancelled"));

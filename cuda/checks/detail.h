@@ -3,7 +3,6 @@
 // see what blocks that are left out would have written.
 #pragma once
 
-#include "cuda/base/list.h"
 #include "cuda/trace/trace.h"
 
 // Zeroed fields do not filter.
@@ -33,7 +32,7 @@ typedef struct {
 
 typedef struct {
     AccessList accesses; // by thread, then in its own order: all those to buffers, and all faulty ones
-    bool truncated;        // by `limit`
+    bool truncated;      // by `limit`
 } Details;
 
 // `trace` is of this launch, or of one that differs only in grid, block or numbers: it says which buffers are both

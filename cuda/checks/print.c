@@ -45,7 +45,8 @@ static size_t read_bytes(const Printer *printer, uint64_t address, char *bytes, 
 // It ends at a NUL or with its variable. One in a buffer is cut short: that may be a whole image with no NUL in it.
 static void read_string(const Printer *printer, uint64_t address, GString *text)
 {
-    g_string_set_size(text, launch_buffer_at(printer->launch, address) == NO_BUFFER ? LIMIT_CONSTANT_BYTES : LONGEST_STRING);
+    g_string_set_size(text,
+                      launch_buffer_at(printer->launch, address) == NO_BUFFER ? LIMIT_CONSTANT_BYTES : LONGEST_STRING);
     size_t size = read_bytes(printer, address, text->str, text->len);
     if (size)
         g_string_truncate(text, strnlen(text->str, size));
@@ -103,7 +104,8 @@ static const char *print_conversion(Printer *printer, const char *percent)
     }
     bool is_integer = strchr("diouxX", letter);
     char format[sizeof "%*.*lld" + MOST_FLAGS];
-    g_snprintf(format, sizeof format, "%%%.*s*.*%s%c", (int)MIN(flags, MOST_FLAGS), percent + 1, is_integer ? "ll" : "", letter);
+    g_snprintf(format, sizeof format, "%%%.*s*.*%s%c", (int)MIN(flags, MOST_FLAGS), percent + 1, is_integer ? "ll" : "",
+               letter);
     if (is_integer) {
         fprintf(printer->out, format, width, precision, take_integer(printer, length, letter == 'd' || letter == 'i'));
         return text + 1;

@@ -96,7 +96,8 @@ static bool prepare_variables(Store *store, const Launch *launch, Error *error)
 {
     const Kernel *kernel = launch->kernel;
     if (kernel->variable_count == kernel->small_variable_count) return true;
-    if (!backend_memory_reserve_zeros(store->backend, &store->variables, device_variable_place(kernel, kernel->variable_count) + 1, error))
+    if (!backend_memory_reserve_zeros(store->backend, &store->variables,
+                                      device_variable_place(kernel, kernel->variable_count) + 1, error))
         return false;
     for (uint32_t i = kernel->small_variable_count; i < kernel->variable_count; i++) {
         Window *window = window_of_variable(&store->table, &kernel->variables[i]);

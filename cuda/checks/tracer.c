@@ -54,7 +54,8 @@ void tracer_destroy(Tracer *tracer)
     if (!tracer) return;
     Backend *backend = tracer->store.backend;
     store_release(&tracer->store);
-    for (CheckStage stage = 0; stage < CHECK_STAGE_COUNT; stage++) active_checks_release(&tracer->checks[stage], backend);
+    for (CheckStage stage = 0; stage < CHECK_STAGE_COUNT; stage++)
+        active_checks_release(&tracer->checks[stage], backend);
     if (backend->destroy) backend->destroy(backend);
     kernel_release(tracer->kernel);
     pages_free(tracer->prints, PRINTS_SIZE);
@@ -153,7 +154,8 @@ static bool summarise(TraceRun *run)
 static ActiveChecks *choose_checks(TraceRun *run, CheckStage stage)
 {
     ActiveChecks *active = &run->tracer->checks[stage];
-    active_checks_choose(active, run->tracer->offered, stage, run->launch, stage == CHECK_AFTER_OWNERS ? run->trace : NULL);
+    active_checks_choose(active, run->tracer->offered, stage, run->launch,
+                         stage == CHECK_AFTER_OWNERS ? run->trace : NULL);
     return active;
 }
 
@@ -171,7 +173,9 @@ static bool execute(TraceRun *run, Pass *pass, ActiveChecks *checks)
 {
     Backend *backend = run->tracer->store.backend;
     memset(pass->tally, 0, sizeof *pass->tally);
-    if (!active_checks_attach(checks, backend, pass, run->error) || !load(run, pass) || !backend->execute(backend, pass, run->error)) return false;
+    if (!active_checks_attach(checks, backend, pass, run->error) || !load(run, pass) ||
+        !backend->execute(backend, pass, run->error))
+        return false;
     // How many others got as far before the launch ended depends on timing.
     for (Stop stop = STOP_RUNAWAY; stop <= STOP_DEADLOCK; stop++)
         pass->tally->stops[stop].threads = pass->tally->stops[stop].first != 0;
@@ -212,7 +216,9 @@ static bool summarise_again(TraceRun *run)
 {
     const Store *store = &run->tracer->store;
     const TraceBufferLayout *layout = &run->trace->layout;
-    if (run->options->with_trace_buffer && !store->backend->clear(store->buffers[run->options->shown].data + layout->pyramid, layout->warps - layout->pyramid, run->error))
+    if (run->options->with_trace_buffer &&
+        !store->backend->clear(store->buffers[run->options->shown].data + layout->pyramid,
+                               layout->warps - layout->pyramid, run->error))
         return false;
     return summarise(run);
 }
@@ -242,7 +248,8 @@ static bool conclude(TraceRun *run)
     const Tracer *tracer = run->tracer;
     g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(Finding));
     for (CheckStage stage = 0; stage < CHECK_STAGE_COUNT; stage++)
-        if (!active_checks_conclude(&tracer->checks[stage], tracer->store.backend, run->launch, run->trace, findings, run->error))
+        if (!active_checks_conclude(&tracer->checks[stage], tracer->store.backend, run->launch, run->trace, findings,
+                                    run->error))
             return false;
     if (!findings->len) return true;
     run->trace->findings = blob_copy_of(findings->data, findings->len * sizeof(Finding), run->error);
@@ -252,7 +259,7 @@ static bool conclude(TraceRun *run)
 static bool adopt_kernel(Tracer *tracer, Kernel *kernel, Error *error)
 {
     if (tracer->kernel == kernel) return true;
-    if (!cpu_supports(kernel, error)) return false;
+    if (!kernel_runnable(kernel, error)) return false;
     if (!tracer->prints && kernel_has_role(kernel, ROLE_PRINT)) {
         tracer->prints = pages_allocate(PRINTS_SIZE);
         if (!tracer->prints) return FAIL_NO_MEMORY(error);

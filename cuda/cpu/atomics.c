@@ -1,6 +1,6 @@
 #include "cuda/cpu/atomics.h"
 
-#include "cuda/cpu/rules.h"
+#include "cuda/cpu/numbers.h"
 
 static uint32_t add_halves(PtxType type, uint32_t a, uint32_t b)
 {
@@ -45,8 +45,10 @@ static uint64_t peek(const uint8_t *place, uint32_t size, bool global)
     if (global && size == 8) return PEEK((const uint64_t *)place);
     if (global) return size == 4 ? PEEK((const uint32_t *)place) : PEEK((const uint16_t *)place);
     uint64_t value = 0;
-    if (size == 4) memcpy(&value, place, 4); // the usual size, as one move
- else memcpy(&value, place, size);
+    if (size == 4)
+        memcpy(&value, place, 4); // the usual size, as one move
+    else
+        memcpy(&value, place, size);
     return value;
 }
 

@@ -4,17 +4,13 @@
 #include <omp.h>
 #include <stdlib.h>
 
-#include "cuda/cpu/rules.h"
 #include "cuda/cpu/block.h"
 #include "cuda/cpu/memory.h"
 #include "cuda/cpu/workers.h"
 
 bool cpu_supports(const Kernel *kernel, Error *error)
 {
-    Form *forms = rules_read_kernel(kernel, error);
-    bool supported = forms;
-    free(forms);
-    return supported;
+    return kernel_runnable(kernel, error);
 }
 
 static Vectors widest_vectors(void)
@@ -44,8 +40,8 @@ static void plan_run(CpuRun *run)
         Slot *slots = run->thread_index[thread / WARP_SIZE];
         uint32_t lane = thread % WARP_SIZE;
         slots[0].lane[lane] = index.x;
-slots[1].lane[lane] = index.y;
-slots[2].lane[lane] = index.z;
+        slots[1].lane[lane] = index.y;
+        slots[2].lane[lane] = index.z;
     }
     run->shared_bytes = pass_space_bytes(run->pass, SPACE_SHARED);
     run->local_bytes = pass_space_bytes(run->pass, SPACE_LOCAL);
@@ -59,7 +55,8 @@ static void *equip_worker(CpuWorker *worker)
     const Program *program = &run->program;
     size_t warps = run->resident_warps, slot_count = warps * program->slot_count;
     size_t state_bytes = worker->pass->block_state_bytes;
-    size_t size = slot_count * sizeof(Slot) + state_bytes + warps * (sizeof(Warp) + WARP_SIZE * run->local_bytes) + run->shared_bytes;
+    size_t size = slot_count * sizeof(Slot) + state_bytes + warps * (sizeof(Warp) + WARP_SIZE * run->local_bytes) +
+                  run->shared_bytes;
     uint8_t *memory = calloc(size + sizeof(Slot), 1); // costs little where it is large and never touched
     if (!memory) return NULL;
     Slot *slots = (Slot *)(memory + -(uintptr_t)memory % sizeof(Slot));

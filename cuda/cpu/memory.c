@@ -100,7 +100,7 @@ static void note_fault(const LaneGroup *group, uint32_t lane, Fault fault)
 }
 
 typedef struct {
-    uint32_t faulty, dropped; // lanes
+    uint32_t faulty, dropped;  // lanes
     uint8_t faults[WARP_SIZE]; // of the faulty ones
 } LaneFaults;
 
@@ -362,7 +362,8 @@ FOR_ALL_VECTORS(void, cpu_access_any, (CpuWorker * worker, Warp *warp, const Op 
                 access_any(worker, warp, op, lanes));
 
 // The usual request follows a known pattern, and lies well within one region.
-INLINED bool access_usual(CpuWorker *worker, Warp *warp, const Op *op, uint32_t lanes, OwnerClaims claims, bool listened)
+INLINED bool access_usual(CpuWorker *worker, Warp *warp, const Op *op, uint32_t lanes, OwnerClaims claims,
+                          bool listened)
 {
     const Slot *low = op_source(warp, op, 0), *high = op_source(warp, op, 1);
     AddressPattern *pattern = pattern_place(worker->patterns, low, lanes);
@@ -375,9 +376,10 @@ INLINED bool access_usual(CpuWorker *worker, Warp *warp, const Op *op, uint32_t 
     return true;
 }
 
-#define ACCESS_RUNNER(name, claims, listened) \
-    FOR_ALL_VECTORS(void, name, (CpuWorker * worker, Warp *warp, const Op *op, uint32_t lanes), \
-                if (!access_usual(worker, warp, op, lanes, claims, listened)) cpu_access_any[vectors](worker, warp, op, lanes))
+#define ACCESS_RUNNER(name, claims, listened)                                                                          \
+    FOR_ALL_VECTORS(void, name, (CpuWorker * worker, Warp * warp, const Op *op, uint32_t lanes),                       \
+                    if (!access_usual(worker, warp, op, lanes, claims, listened))                                      \
+                        cpu_access_any[vectors](worker, warp, op, lanes))
 
 ACCESS_RUNNER(cpu_access_optimistic, CLAIMS_OPTIMISTIC, false);
 ACCESS_RUNNER(cpu_access_atomic, CLAIMS_ATOMIC, false);

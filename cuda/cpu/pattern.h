@@ -72,14 +72,14 @@ INLINED void pattern_learn(AddressPattern *pattern, const Slot *low, uint32_t la
     for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
         uint32_t offset = pattern->offsets.lane[lane] = own.lane[lane] - lowest;
         span = MAX(span, offset);
-bits |= offset;
+        bits |= offset;
         uint32_t step = own.lane[lane] - (lane < HALF_WARP ? halves[0] : halves[1]);
         steps |= step;
-gaps |= step ^ lane % HALF_WARP * 4;
+        gaps |= step ^ lane % HALF_WARP * 4;
     }
     pattern->lanes = lanes;
-pattern->span = span;
-pattern->offset_bits = bits;
+    pattern->span = span;
+    pattern->offset_bits = bits;
     pattern->halves = !gaps ? HALVES_OF_CONSECUTIVE_WORDS : !steps ? HALVES_AT_ONE_PLACE : HALVES_SCATTERED;
     pattern->pitch = 0;
     memset(pattern->spreads, 0, sizeof pattern->spreads);
@@ -91,9 +91,9 @@ INLINED SectorSpread count_spread(const Slot *offsets, uint32_t phase)
 {
     uint32_t line[2 * WARP_SIZE], both = 0; // the offsets, after as many copies of the first
     EACH_LANE (lane) {
-line[lane] = offsets->lane[0] + phase;
-line[WARP_SIZE + lane] = offsets->lane[lane] + phase;
-}
+        line[lane] = offsets->lane[0] + phase;
+        line[WARP_SIZE + lane] = offsets->lane[lane] + phase;
+    }
 #pragma omp simd reduction(+ : both)
     for (size_t lane = WARP_SIZE; lane < COUNT_OF(line); lane++) {
         uint32_t nearest = UINT32_MAX;
@@ -115,7 +115,7 @@ INLINED uint32_t pattern_columns(AddressPattern *pattern, uint64_t pitch)
 {
     if (pattern->pitch == pitch) return pattern->columns;
     pattern->pitch = pitch;
-pattern->columns = 0;
+    pattern->columns = 0;
     EACH_LANE_OF (lane, pattern->lanes)
         pattern->columns = MAX(pattern->columns, (uint32_t)(pattern->offsets.lane[lane] % pitch));
     return pattern->columns;

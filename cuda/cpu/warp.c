@@ -78,9 +78,9 @@ static uint32_t run_rare_op(CpuWorker *worker, Warp *warp, const Op *op, uint32_
     case OP_STOP: stop_threads(worker, warp, op, lanes); return 0;
     case OP_PRINT: cpu_record_print(worker, warp, op, lanes); break;
     case OP_FENCE:
- order_memory();
- if (worker->heard.kinds) cpu_tell_fence(worker, warp, op, lanes);
- break;
+        order_memory();
+        if (worker->heard.kinds) cpu_tell_fence(worker, warp, op, lanes);
+        break;
     case OP_ACTIVE_MASK:
         EACH_LANE_OF (lane, lanes) op_slot(warp->slots, op, 0)->lane[lane] = lanes;
         break;
@@ -113,8 +113,9 @@ INLINED void run_path(CpuWorker *worker, Warp *warp, Vectors vectors)
         case OP_EXIT: warp->live &= ~path.lanes; return;
         case OP_BARRIER:
         case OP_COLLECTIVE:
- if (worker->heard.kinds) cpu_tell_arrival(worker, warp, op, path.lanes);
- paths_add(&warp->waiting, path.op - 1, path.lanes); return;
+            if (worker->heard.kinds) cpu_tell_arrival(worker, warp, op, path.lanes);
+            paths_add(&warp->waiting, path.op - 1, path.lanes);
+            return;
         default: path.lanes = run_rare_op(worker, warp, op, path.lanes);
         }
     }
@@ -128,7 +129,8 @@ static void complete_and_tell(CpuWorker *worker, Warp *warp)
     uint32_t still_waiting = 0;
     for (uint32_t i = 0; i < warp->waiting.count; i++) still_waiting |= warp->waiting.items[i].lanes;
     for (const LanePath *path = before.items; path < before.items + before.count; path++)
-        if (path->lanes & ~still_waiting) cpu_tell_passing(worker, warp, &worker->ops[path->op], path->lanes & ~still_waiting);
+        if (path->lanes & ~still_waiting)
+            cpu_tell_passing(worker, warp, &worker->ops[path->op], path->lanes & ~still_waiting);
 }
 
 INLINED void run_paths(CpuWorker *worker, Warp *warp, Vectors vectors)
@@ -136,8 +138,10 @@ INLINED void run_paths(CpuWorker *worker, Warp *warp, Vectors vectors)
     while (warp->ready.count && !worker->abandoned) {
         run_path(worker, warp, vectors);
         if (!warp->waiting.count) continue;
- if (filter_takes_kind(&worker->heard, EVENT_WARP_PASS)) complete_and_tell(worker, warp);
- else collectives_complete(worker->ops, warp);
+        if (filter_takes_kind(&worker->heard, EVENT_WARP_PASS))
+            complete_and_tell(worker, warp);
+        else
+            collectives_complete(worker->ops, warp);
     }
 }
 

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-
 void cpu_worker_halt(CpuWorker *worker, Stop stop, uint32_t thread, const Op *op)
 {
     worker->halt = (Halt){true, stop, thread, op->instruction};

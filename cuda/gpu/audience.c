@@ -12,7 +12,8 @@ Audience audience_of(const Pass *pass)
         filter.buffers = filter.buffers != 0;
         filter.faults = filter.faults != 0;
         audience.members[i] = (AudienceMember){listener->ptx, listener->name, filter};
-        audience.follows_blocks |= filter_takes_kind(&filter, EVENT_BLOCK_START) || filter_takes_kind(&filter, EVENT_BLOCK_END);
+        audience.follows_blocks |=
+            filter_takes_kind(&filter, EVENT_BLOCK_START) || filter_takes_kind(&filter, EVENT_BLOCK_END);
     }
     return audience;
 }

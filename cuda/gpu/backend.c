@@ -85,7 +85,8 @@ static bool prepare_pool(Gpu *gpu, const Pass *pass, const ProbedModule *probed,
 {
     if (!pass->block_state_bytes) return true;
     uint32_t resident;
-    if (!driver_count_resident_blocks(probed->function, pass->launch->block, shared_bytes_of(gpu, probed), &resident, error))
+    if (!driver_count_resident_blocks(probed->function, pass->launch->block, shared_bytes_of(gpu, probed), &resident,
+                                      error))
         return false;
     uint32_t blocks = (uint32_t)dim3_volume(pass->launch->grid);
     pool->slot_bytes = pass->block_state_bytes;
@@ -116,8 +117,10 @@ static bool upload_setup(Gpu *gpu, const Pass *pass, const ProbedModule *probed,
     setup->counters = &gpu->on_device->counters;
     if (pass->prints && !gpu->prints) gpu->prints = gpu_allocate(LIMIT_PRINTS * sizeof(PrintRecord), error);
     setup->prints = pass->prints ? gpu->prints : NULL;
-    return (!pass->prints || gpu->prints) && prepare_pool(gpu, pass, probed, &setup->pool, error) && queue_copy(probed->setup, setup, size, error) &&
- queue_copy(((ProbeSetup *)probed->setup)->listeners, setup->listeners, pass->listener_count * sizeof *setup->listeners, error) &&
+    return (!pass->prints || gpu->prints) && prepare_pool(gpu, pass, probed, &setup->pool, error) &&
+           queue_copy(probed->setup, setup, size, error) &&
+           queue_copy(((ProbeSetup *)probed->setup)->listeners, setup->listeners,
+                      pass->listener_count * sizeof *setup->listeners, error) &&
            upload_if_changed(tables->variables, mirror->variables, pass->windows + FIRST_GLOBAL_WINDOW,
                              setup->variable_count * sizeof(Window), error) &&
            upload_if_changed(tables->constants, mirror->constants, pass->constants, kernel->constant_bytes, error) &&
@@ -162,8 +165,7 @@ static bool execute(Backend *backend, const Pass *pass, Error *error)
     Counters *counters = &gpu->on_device->counters;
     size_t counters_size = sizeof *counters + launch->kernel->instruction_count * sizeof(Culprit);
     if (!probed || !clear(counters, counters_size, error) || !upload_setup(gpu, pass, probed, error) ||
-        !driver_launch(probed->function, launch->grid, launch->block,
-shared_bytes_of(gpu, probed),
+        !driver_launch(probed->function, launch->grid, launch->block, shared_bytes_of(gpu, probed),
                        (void *[]){(void *)launch->arguments}, error) ||
         !queue_copy(&gpu->host->counters, counters, counters_size, error) || !wait_for_kernel(gpu, pass, error))
         return false;

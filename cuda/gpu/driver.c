@@ -47,10 +47,14 @@ static bool find_driver_calls(Error *error)
     const struct {
         void *call;
         const char *name;
-    } calls[] = {{&driver.load, "cuModuleLoadDataEx"},           {&driver.unload, "cuModuleUnload"},
-                 {&driver.find_function, "cuModuleGetFunction"}, {&driver.find_variable, "cuModuleGetGlobal_v2"},
-                 {&driver.set_attribute, "cuFuncSetAttribute"},  {&driver.launch, "cuLaunchKernel"},
-                 {&driver.describe, "cuGetErrorString"}, {&driver.count_resident, "cuOccupancyMaxActiveBlocksPerMultiprocessor"}};
+    } calls[] = {{&driver.load, "cuModuleLoadDataEx"},
+                 {&driver.unload, "cuModuleUnload"},
+                 {&driver.find_function, "cuModuleGetFunction"},
+                 {&driver.find_variable, "cuModuleGetGlobal_v2"},
+                 {&driver.set_attribute, "cuFuncSetAttribute"},
+                 {&driver.launch, "cuLaunchKernel"},
+                 {&driver.describe, "cuGetErrorString"},
+                 {&driver.count_resident, "cuOccupancyMaxActiveBlocksPerMultiprocessor"}};
     for (size_t i = 0; i < COUNT_OF(calls); i++) {
         void *found = library ? dlsym(library, calls[i].name) : NULL;
         if (!found) return FAIL(error, "the NVIDIA driver lacks %s: reinstall it", calls[i].name);
@@ -84,11 +88,12 @@ static bool describe_device(Error *error)
         !cuda_succeeded(cudaGetDeviceProperties(&properties, GPU_DEVICE), "starting", error))
         return false;
     cudaDeviceGetAttribute(&watchdog, cudaDevAttrKernelExecTimeout, GPU_DEVICE);
-    opened = (GpuDevice){.name = g_intern_string(properties.name), .capability = (uint32_t)(properties.major * 10 + properties.minor),
-                      .newest_ptx = newest_ptx_of(version),
-                      .multiprocessors = (uint32_t)properties.multiProcessorCount,
-                      .cache_bytes = (size_t)properties.l2CacheSize,
-                      .has_watchdog = watchdog != 0};
+    opened = (GpuDevice){.name = g_intern_string(properties.name),
+                         .capability = (uint32_t)(properties.major * 10 + properties.minor),
+                         .newest_ptx = newest_ptx_of(version),
+                         .multiprocessors = (uint32_t)properties.multiProcessorCount,
+                         .cache_bytes = (size_t)properties.l2CacheSize,
+                         .has_watchdog = watchdog != 0};
     if (opened.capability < OLDEST_CAPABILITY)
         return FAIL(error, "%s has compute capability %d.%d, and the probes need %d.%d: use a newer GPU", opened.name,
                     properties.major, properties.minor, OLDEST_CAPABILITY / 10, OLDEST_CAPABILITY % 10);
@@ -173,16 +178,18 @@ bool driver_find_variable(CUmodule module, const char *name, void **address, Err
 // More than CUDA's usual limit must be asked for.
 static bool allow_shared_bytes(CUfunction function, uint32_t shared_bytes, Error *error)
 {
-    return shared_bytes <= LIMIT_SHARED_BYTES || driver_succeeded(
-            driver.set_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)shared_bytes),
-            "reserving shared memory", error);
+    return shared_bytes <= LIMIT_SHARED_BYTES ||
+           driver_succeeded(
+               driver.set_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)shared_bytes),
+               "reserving shared memory", error);
 }
 
 bool driver_count_resident_blocks(CUfunction function, Dim3 block, uint32_t shared_bytes, uint32_t *count, Error *error)
 {
     int found = 0;
     bool done = enter_context(error) && allow_shared_bytes(function, shared_bytes, error) &&
-                driver_succeeded(driver.count_resident(&found, function, (int)dim3_volume(block), shared_bytes), "planning the launch", error);
+                driver_succeeded(driver.count_resident(&found, function, (int)dim3_volume(block), shared_bytes),
+                                 "planning the launch", error);
     *count = (uint32_t)MAX(found, 1);
     return done;
 }

@@ -31,6 +31,7 @@ bool driver_find_function(CUmodule module, const char *name, CUfunction *functio
 bool driver_find_variable(CUmodule module, const char *name, void **address, Error *error);
 
 // How many blocks of the function one multiprocessor holds at once; at least 1.
-bool driver_count_resident_blocks(CUfunction function, Dim3 block, uint32_t shared_bytes, uint32_t *count, Error *error);
+bool driver_count_resident_blocks(CUfunction function, Dim3 block, uint32_t shared_bytes, uint32_t *count,
+                                  Error *error);
 
 bool driver_launch(CUfunction function, Dim3 grid, Dim3 block, uint32_t shared_bytes, void **parameters, Error *error);

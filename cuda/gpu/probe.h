@@ -82,7 +82,7 @@ typedef struct {
     uint32_t touched[2];                             // as far as it has been handed in: by loads, by stores
     uint32_t stored;                                 // by any thread of the block
     uint32_t progress;                               // changes while any thread is still running
-    uint32_t slot, threads_gone, spare[2]; // for listeners
+    uint32_t slot, threads_gone, spare[2];           // for listeners
     uint32_t finished_warps, unused[3];
     uint32_t finished[32], waiting[32]; // the lanes of each warp
     uint64_t barriers[BARRIERS_A_BLOCK];

@@ -27,7 +27,8 @@ PROBE gl_start_block()
     __syncthreads();
     uint4 *states = (uint4 *)(pool.slots + block_state()->slot * pool.slot_bytes);
 #pragma unroll 1
-    for (uint64_t i = thread_in_block(); i < pool.slot_bytes / sizeof(uint4); i += gl_setup.block_threads) states[i] = {};
+    for (uint64_t i = thread_in_block(); i < pool.slot_bytes / sizeof(uint4); i += gl_setup.block_threads)
+        states[i] = {};
     __syncthreads();
 }
 

@@ -41,7 +41,8 @@ PORTABLE Fault locate(Event *event, uint64_t address, Site site)
         return window_fault(window, event->start, site.size, event->access);
     }
     const SmallWindow &small = gl_setup.small_windows[(uint32_t)address >> SMALL_WINDOW_BITS];
-    bool found = address <= UINT32_MAX && small.size && small_space_admits(small.space, site.space, (AccessKind)site.kind);
+    bool found =
+        address <= UINT32_MAX && small.size && small_space_admits(small.space, site.space, (AccessKind)site.kind);
     if (found) {
         event->space = small.space;
         event->origin = small.address;
@@ -64,7 +65,8 @@ PORTABLE void tell_access(uint32_t listener, uint32_t lanes, uint64_t address, S
     bool heard = filter_takes_place(filter, &event) || (filter->faults && fault != FAULT_NONE);
     uint32_t all_heard = __ballot_sync(lanes, heard);
     // The parts are those of the CPU: a small window, or 4 GiB of a large one.
-    event.lanes = all_heard & __match_any_sync(lanes, address >> 32 ? address | UINT32_MAX : address >> SMALL_WINDOW_BITS);
+    event.lanes =
+        all_heard & __match_any_sync(lanes, address >> 32 ? address | UINT32_MAX : address >> SMALL_WINDOW_BITS);
     event.faulty = event.lanes & __ballot_sync(lanes, fault != FAULT_NONE);
     event.continues = !(event.lanes & all_heard & -all_heard);
     if (heard) deliver<hear>(listener, &event);
@@ -107,25 +109,27 @@ PORTABLE uint32_t lanes_of_occasion()
 PORTABLE Occasion occasion()
 {
     using namespace state;
-    return {instruction(), epoch(), (uint32_t)event_word(), (uint32_t)event_threads(), event(), event_waits(), event_orders()};
+    return {instruction(), epoch(),       (uint32_t)event_word(), (uint32_t)event_threads(),
+            event(),       event_waits(), event_orders()};
 }
 
 // Defines the probes "NAME_hears_access" and "NAME_hears_other".
-#define LISTENER_PROBES(NAME, handler) \
-    SLOW_PATH void gl_##NAME##_access(uint32_t listener, uint32_t lanes, uint64_t address, Site site, uint32_t epoch) \
-    { \
-        tell_access<handler>(listener, lanes, address, site, epoch); \
-    } \
-    SLOW_PATH void gl_##NAME##_other(uint32_t listener, uint32_t lanes, Occasion occasion) \
-    { \
-        tell_other<handler>(listener, lanes, occasion); \
-    } \
-    PROBE gl_##NAME##_hears_access() \
-    { \
-        if (may_hear_access()) gl_##NAME##_access(state::listener(), state::lanes(), state::address(), site(), state::epoch()); \
-    } \
-    PROBE gl_##NAME##_hears_other() \
-    { \
-        uint32_t lanes = lanes_of_occasion(); \
-        if (lanes) gl_##NAME##_other(state::listener(), lanes, occasion()); \
+#define LISTENER_PROBES(NAME, handler)                                                                                 \
+    SLOW_PATH void gl_##NAME##_access(uint32_t listener, uint32_t lanes, uint64_t address, Site site, uint32_t epoch)  \
+    {                                                                                                                  \
+        tell_access<handler>(listener, lanes, address, site, epoch);                                                   \
+    }                                                                                                                  \
+    SLOW_PATH void gl_##NAME##_other(uint32_t listener, uint32_t lanes, Occasion occasion)                             \
+    {                                                                                                                  \
+        tell_other<handler>(listener, lanes, occasion);                                                                \
+    }                                                                                                                  \
+    PROBE gl_##NAME##_hears_access()                                                                                   \
+    {                                                                                                                  \
+        if (may_hear_access())                                                                                         \
+            gl_##NAME##_access(state::listener(), state::lanes(), state::address(), site(), state::epoch());           \
+    }                                                                                                                  \
+    PROBE gl_##NAME##_hears_other()                                                                                    \
+    {                                                                                                                  \
+        uint32_t lanes = lanes_of_occasion();                                                                          \
+        if (lanes) gl_##NAME##_other(state::listener(), lanes, occasion());                                            \
     }

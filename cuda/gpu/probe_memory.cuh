@@ -94,15 +94,15 @@ PORTABLE void keep_share(Share share)
     set_flags(share.flags);
     if (kind() == ACCESS_LOAD) {
         set_load_requests(share.requests);
-set_load_sectors(share.sectors);
-set_load_ideal(share.ideal);
+        set_load_sectors(share.sectors);
+        set_load_ideal(share.ideal);
         set_loaded(share.touched);
     } else {
         set_store_requests(share.requests);
-set_store_sectors(share.sectors);
-set_store_ideal(share.ideal);
+        set_store_sectors(share.sectors);
+        set_store_ideal(share.ideal);
         set_stored(share.touched);
-set_claimed(share.claimed);
+        set_claimed(share.claimed);
     }
 }
 
@@ -177,8 +177,8 @@ PORTABLE uint8_t *reach_window(const Window *window, uint64_t offset, Site site,
 }
 
 // Any access at all. `lanes` are those that make it together.
-SLOW_PATH Share resolve(Share share, uint32_t lanes, uint64_t address, Site site, uint32_t owner,
-                        uint8_t *local, uint32_t local_bytes)
+SLOW_PATH Share resolve(Share share, uint32_t lanes, uint64_t address, Site site, uint32_t owner, uint8_t *local,
+                        uint32_t local_bytes)
 {
     if (site.space < SMALL_SHARED && !site.ordered &&
         access_quickly(share, lanes, gl_setup.buffers[buffer_of(__shfl_sync(lanes, address, __ffs(lanes) - 1))],

@@ -16,7 +16,7 @@
 // __syncthreads(), which the hardware completes once every thread has come or left.
 static bool is_plain_barrier(const Instruction *instruction)
 {
-    return instruction_has(instruction, "sync") && instruction->operand_count == 1 &&
+    return instruction_has_modifier(instruction, MOD_SYNC) && instruction->operand_count == 1 &&
            instruction->operands[0].kind == OPERAND_IMMEDIATE && instruction->operands[0].bits == 0;
 }
 
@@ -121,10 +121,8 @@ bool splice_probes(const Kernel *kernel, const Audience *audience, Spliced *spli
     Hint *hints = hints_find(kernel, spliced);
     uint32_t version = kernel->ptx_version;
     char *probes = join_probes(audience, &version);
-    Writer writer = {.out = hints ? open_memstream(&spliced->ptx, &size) : NULL,
-                     .kernel = kernel,
-                     .probes = probes,
-                     .hints = hints};
+    Writer writer = {
+        .out = hints ? open_memstream(&spliced->ptx, &size) : NULL, .kernel = kernel, .probes = probes, .hints = hints};
     bool written = writer.out && emit_module(&writer, audience, version, spliced);
     free(hints);
     g_free(probes);

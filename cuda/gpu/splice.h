@@ -15,5 +15,5 @@ typedef struct {
     uint32_t block_state_bytes;
 } Spliced;
 
-// For a kernel that cpu_supports().
+// For a kernel that is kernel_runnable().
 bool splice_probes(const Kernel *kernel, const Audience *audience, Spliced *spliced, Error *error);

@@ -19,17 +19,12 @@ static const char *const real_spaces[] = {
 // Keeps what an access does and how it is ordered, and leaves out its space, its vector and mere hints to the cache.
 static void emit_opcode(Writer *writer, const Instruction *instruction, const char *space)
 {
-    static const char *const kept[] = {"volatile", "relaxed", "acquire", "release", "acq_rel", "cta", "gpu",
-                                       "sys",      "add",     "inc",     "dec",     "min",     "max", "and",
-                                       "or",       "xor",     "exch",    "cas",     "noftz",   "cv",  "cg"};
     bool shareable = strcmp(space, ".local") != 0 && strcmp(space, ".param") != 0;
-    const char *names[] = {
-        "ld", "st",
-        instruction->operands[0].kind == OPERAND_NONE && instruction_has(instruction, "red") ? "red" : "atom"};
+    const char *names[] = {"ld", "st", instruction->opcode == OPCODE_RED ? "red" : "atom"};
     fprintf(writer->out, "%s%s", names[role_access_kind(instruction->role)], space);
-    for (size_t i = 0; shareable && i < COUNT_OF(kept); i++)
-        if (instruction_has(instruction, kept[i])) fprintf(writer->out, ".%s", kept[i]);
-    if (instruction_has(instruction, "cluster")) fputs(".gpu", writer->out);
+    for (Modifier kept = MOD_VOLATILE; shareable && kept <= MOD_CG; kept++)
+        if (instruction_has_modifier(instruction, kept)) fprintf(writer->out, ".%s", modifier_names[kept]);
+    if (instruction_has_modifier(instruction, MOD_CLUSTER)) fputs(".gpu", writer->out);
 }
 
 // `part` is the instruction's first operand, or half of it.
@@ -45,12 +40,12 @@ static void emit_part(Writer *writer, const Instruction *instruction, const char
         emit_line(writer, OPERANDS(part), ".%s @o, [%s+%u];", type, base, offset);
     } else {
         fprintf(writer->out, ".%s", type);
-        if (!instruction_has(instruction, "red")) {
+        if (instruction->opcode != OPCODE_RED) {
             emit_operands(writer, instruction, 0, 1);
             fputc(',', writer->out);
         }
         fprintf(writer->out, " [%s+%u]", base, offset);
-        emit_operands(writer, instruction, 1, instruction_has(instruction, "cas") ? 3 : 2);
+        emit_operands(writer, instruction, 1, instruction_has_modifier(instruction, MOD_CAS) ? 3 : 2);
         fputs(";\n", writer->out);
     }
 }

@@ -9,13 +9,14 @@ static EventKind event_before(const Instruction *instruction)
     if (instruction_is_access(instruction)) return EVENT_ACCESS;
     if (instruction->role == ROLE_BARRIER) return EVENT_BARRIER_ARRIVE;
     if (instruction->role == ROLE_WARP) return EVENT_WARP_ARRIVE;
-    return instruction_has(instruction, "membar") || instruction_has(instruction, "fence") ? EVENT_FENCE : NO_EVENT;
+    return instruction->opcode == OPCODE_MEMBAR || instruction->opcode == OPCODE_FENCE ? EVENT_FENCE : NO_EVENT;
 }
 
 static EventKind event_after(const Instruction *instruction)
 {
     if (instruction->role == ROLE_WARP) return EVENT_WARP_PASS;
-    return instruction->role == ROLE_BARRIER && !instruction_has(instruction, "arrive") ? EVENT_BARRIER_PASS : NO_EVENT;
+    return instruction->role == ROLE_BARRIER && !instruction_has_modifier(instruction, MOD_ARRIVE) ? EVENT_BARRIER_PASS
+                                                                                                   : NO_EVENT;
 }
 
 // Only the probe can tell where an access points. This is whether it could be anywhere that the listener hears.
@@ -31,7 +32,8 @@ bool splice_is_heard(const Audience *audience, const Instruction *instruction)
 {
     for (uint32_t i = 0; i < audience->count; i++) {
         const EventFilter *filter = &audience->members[i].filter;
-        if (may_hear(filter, event_before(instruction), instruction) || may_hear(filter, event_after(instruction), instruction))
+        if (may_hear(filter, event_before(instruction), instruction) ||
+            may_hear(filter, event_after(instruction), instruction))
             return true;
     }
     return false;
@@ -62,7 +64,7 @@ static void describe(Writer *writer, const Operand *word, const Operand *threads
 // bar.sync a{, b}; bar.arrive a, b; bar.red d, a{, b}, p
 static void describe_barrier(Writer *writer, const Instruction *instruction)
 {
-    bool reduces = instruction_has(instruction, "red");
+    bool reduces = instruction_has_modifier(instruction, MOD_RED);
     const Operand *number = &instruction->operands[reduces];
     bool counted = instruction->operand_count == (reduces ? 4 : 2);
     describe(writer, number, counted ? number + 1 : NULL, event_after(instruction) != NO_EVENT, true);
@@ -77,7 +79,8 @@ void splice_events_before(Writer *writer, const Audience *audience, const Instru
     else if (kind == EVENT_BARRIER_ARRIVE)
         describe_barrier(writer, instruction);
     else if (kind == EVENT_WARP_ARRIVE)
-        describe(writer, &instruction->operands[instruction->operand_count - 1], NULL, true, instruction_has(instruction, "bar"));
+        describe(writer, &instruction->operands[instruction->operand_count - 1], NULL, true,
+                 instruction->opcode == OPCODE_BAR);
     else
         describe(writer, NULL, NULL, false, false);
     tell(writer, audience, kind, instruction);

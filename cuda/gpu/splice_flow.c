@@ -17,13 +17,14 @@ static bool asks_for_lanes(const Audience *audience, const Instruction *instruct
 {
     return (instruction_is_access(instruction) && instruction->space <= SPACE_GLOBAL) ||
            waits_for_others(instruction) || instruction->role == ROLE_PRINT ||
-           instruction_has(instruction, "activemask") || splice_is_heard(audience, instruction);
+           instruction->opcode == OPCODE_ACTIVEMASK || splice_is_heard(audience, instruction);
 }
 
 // Its guard then decides which lanes enter the stretch.
 static bool stands_alone(const Audience *audience, const Instruction *instruction)
 {
-    return waits_for_others(instruction) || (instruction->guard.kind != OPERAND_NONE && asks_for_lanes(audience, instruction));
+    return waits_for_others(instruction) ||
+           (instruction->guard.kind != OPERAND_NONE && asks_for_lanes(audience, instruction));
 }
 
 static bool redirects(const Instruction *instruction)
@@ -106,9 +107,9 @@ void splice_body(Writer *writer, const Audience *audience)
         writer->index = first;
         emit_entrance(writer, audience, first, end);
         for (uint32_t i = first; i < end; i++) {
-writer->index = i;
-emit_guarded(writer, audience, &kernel->instructions[i]);
-}
+            writer->index = i;
+            emit_guarded(writer, audience, &kernel->instructions[i]);
+        }
         EMIT(writer, "$past%u:", first);
         if (kernel->instructions[end - 1].role == ROLE_BRANCH)
             emit_jump(writer, &kernel->instructions[end - 1], stretches);

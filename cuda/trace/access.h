@@ -82,7 +82,8 @@ PORTABLE Fault window_fault(const Window *window, uint64_t offset, uint32_t size
 
 // How a pass writes the owner words of its writable buffers.
 typedef enum {
-    // With no atomic where the back end likes, adding one to Tally.cells_claimed for each such word. It need add nothing
+    // With no atomic where the back end likes, adding one to Tally.cells_claimed for each such word. It need add
+    // nothing
     // for a word that it finds already written and hands to owner_claim(). If the summary then counts more or fewer
     // written cells, threads overlapped, and the words mean nothing.
     CLAIMS_OPTIMISTIC,

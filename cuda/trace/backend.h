@@ -13,7 +13,7 @@ struct Backend {
     void (*release)(void *memory, size_t size);
     bool (*clear)(void *memory, size_t size, Error *error);
     bool (*copy)(void *to, const void *from, size_t size, Error *error); // either side may be the host's
-    bool (*load)(Backend *backend, const Pass *pass, Error *error); // the slow start of execute(); may be NULL
+    bool (*load)(Backend *backend, const Pass *pass, Error *error);      // the slow start of execute(); may be NULL
     bool (*execute)(Backend *backend, const Pass *pass, Error *error);
     bool (*summarise)(Backend *backend, const SummaryJob *job, Summary *summary, Error *error);
     void (*destroy)(Backend *backend);

@@ -81,8 +81,9 @@ PORTABLE bool event_leads(const Event *event)
 
 #else
 
-#define EACH_EVENT_LANE(lane, event) \
-    for (uint32_t lane, lane##_rest = (event)->lanes; lane##_rest && (lane = (uint32_t)__builtin_ctz(lane##_rest), true); lane##_rest &= lane##_rest - 1)
+#define EACH_EVENT_LANE(lane, event)                                                                                   \
+    for (uint32_t lane, lane##_rest = (event)->lanes;                                                                  \
+         lane##_rest && (lane = (uint32_t)__builtin_ctz(lane##_rest), true); lane##_rest &= lane##_rest - 1)
 
 // True for exactly one of an event's callers.
 PORTABLE bool event_leads(const Event *event)

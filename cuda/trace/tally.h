@@ -32,15 +32,12 @@ typedef struct {
 
 // Where out-of-bounds accesses landed: a bit for each 256th of a line, in the lines before (side 0) and after the
 // buffer. Line 0 is the nearest, and the last line stands for all that are farther.
-enum { OOB_MAP_LINES = 32, OOB_MAP_COLUMNS = 256, STRAY_LINES = 32, STRAY_COLUMNS = 256 };
+enum { OOB_MAP_LINES = 32, OOB_MAP_COLUMNS = 256 };
 
 typedef struct {
     Offence faults[FAULT_COUNT];
     // [FAULT_OOB_LOAD or FAULT_OOB_STORE][side]
-    union {
-        uint32_t out_of_bounds_map[2][2][OOB_MAP_LINES][OOB_MAP_COLUMNS / 32];
-        uint32_t strays[2][2][OOB_MAP_LINES][OOB_MAP_COLUMNS / 32];
-    };
+    uint32_t out_of_bounds_map[2][2][OOB_MAP_LINES][OOB_MAP_COLUMNS / 32];
 } BufferTally;
 
 typedef enum {

@@ -89,5 +89,6 @@ void assert_offence(const Outcome *outcome, Offence offence, uint64_t threads, u
 {
     assert_int_equal(offence.threads, threads);
     assert_int_equal(culprit_thread(offence.first), first);
-    assert_true(instruction_has(&outcome->launch.kernel->instructions[culprit_instruction(offence.first)], word));
+    Opcode opcode = outcome->launch.kernel->instructions[culprit_instruction(offence.first)].opcode;
+    assert_string_equal(opcodes[opcode].name, word);
 }

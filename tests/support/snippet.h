@@ -37,5 +37,5 @@ const Outcome *snippet_run(const Snippet *snippet);
     for (uint32_t id = 0; id < launch_threads(&(outcome)->launch); id++)                                               \
     assert_int_equal((outcome)->out[id], (uint32_t)(expression))
 
-// Asserts how many threads did something, the lowest of them, and a word of the instruction at which it did.
+// Asserts how many threads did something, the lowest of them, and the opcode of the instruction at which it did.
 void assert_offence(const Outcome *outcome, Offence offence, uint64_t threads, uint32_t first, const char *word);

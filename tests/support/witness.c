@@ -32,7 +32,8 @@ PORTABLE Testimony testimony_of(const Event *event, uint32_t lane, const uint64_
     said.waits = event->waits;
     said.orders_memory = event->orders_memory;
     said.barrier_threads = event->barrier_threads;
-    if (event->kind == EVENT_BARRIER_ARRIVE || event->kind == EVENT_BARRIER_PASS) said.word = event_barrier(event, lane);
+    if (event->kind == EVENT_BARRIER_ARRIVE || event->kind == EVENT_BARRIER_PASS)
+        said.word = event_barrier(event, lane);
     if (event->kind == EVENT_WARP_ARRIVE || event->kind == EVENT_WARP_PASS) said.word = event_members(event, lane);
     if (event->kind != EVENT_ACCESS) return said;
     said.address = event->origin + event_offset(event, lane);
@@ -88,7 +89,8 @@ static uint64_t word_count(const Launch *launch, uint32_t buffer)
 static bool wanted(const Launch *launch, const Trace *trace, CheckNeeds *needs)
 {
     (void)trace;
-    *needs = (CheckNeeds){.events = witness.filter, .launch_bytes = sizeof(WitnessLog), .block_bytes = sizeof(WitnessBlock)};
+    *needs =
+        (CheckNeeds){.events = witness.filter, .launch_bytes = sizeof(WitnessLog), .block_bytes = sizeof(WitnessBlock)};
     for (uint32_t i = 0; i <= NO_BUFFER; i++)
         if (witness.filter.buffers >> i & 1) needs->buffer_bytes[i] = word_count(launch, i) * sizeof(uint64_t);
     return true;
@@ -122,7 +124,8 @@ static Blob *compile_witness(void)
     static const char source[] = "#include \"tests/support/witness.c\"\n";
     g_auto(Error) error = {0};
     char *root = g_get_current_dir();
-    Workspace *workspace = workspace_create(&(CompileOptions){.include_folders = (const char *[]){root}, .include_count = 1}, &error);
+    Workspace *workspace =
+        workspace_create(&(CompileOptions){.include_folders = (const char *[]){root}, .include_count = 1}, &error);
     Blob *text = blob_copy_of(source, strlen(source), &error);
     const char *name = workspace && text ? workspace_add_source(workspace, "witness.cu", text, "cu", &error) : NULL;
     const char *words[] = {"-ptx", "-arch=compute_75", "-std=c++17", "-o", "witness.ptx", NULL};

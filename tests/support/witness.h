@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     uint64_t hears_starts; // set beforehand
     uint64_t starts, ends;
-    uint64_t out_of_order;                 // events that found their block's state other than it should be
+    uint64_t out_of_order;                // events that found their block's state other than it should be
     uint64_t block_lanes[WITNESS_BLOCKS]; // over all the events of each block, as its end found them
     uint32_t entry_counts[WITNESS_THREADS];
     Testimony entries[WITNESS_THREADS][WITNESS_ENTRIES]; // of the first threads
@@ -27,8 +27,8 @@ typedef struct {
 
 #ifndef __CUDACC__
 typedef struct {
-    EventFilter filter;                  // what it is to ask for
-    WitnessLog log;                      // of the latest launch
+    EventFilter filter;                // what it is to ask for
+    WitnessLog log;                    // of the latest launch
     GArray *visits[LIMIT_BUFFERS + 1]; // likewise the buffers' states; NULL for none
 } Witness;
 

@@ -9,24 +9,24 @@ static const char DECLARATIONS[] = ".global .align 4 .b32 first[3];\n.global .al
                                    ".const .align 4 .b32 table[2] = {1, 2};\n";
 
 // A format that takes a barrier and a last statement. Every eighth lane leaves early.
-#define BODY \
-    ".shared .align 8 .b32 tile[256]; .local .align 4 .b32 own[4];\n" \
-    "mad.wide.u32 %%d0, %%id, 4, %%in; ld.global.u32 %%r0, [%%d0];\n" \
-    "mov.u64 %%d1, tile; mad.wide.u32 %%d1, %%t, 4, %%d1; st.shared.u32 [%%d1], %%r0;\n" \
-    "and.b32 %%r1, %%t, 3; mov.u64 %%d2, own; mad.wide.u32 %%d2, %%r1, 4, %%d2; st.local.u16 [%%d2], %%r0;\n" \
-    "and.b32 %%r2, %%t, 7; setp.eq.u32 %%p0, %%r2, 7; @%%p0 exit;\n" \
-    "membar.gl;\n" \
-    "%s;\n" \
-    "ld.shared.u64 %%d3, [tile+8];\n" \
-    "and.b32 %%r2, %%t, 1; setp.eq.u32 %%p1, %%r2, 1; cvta.shared.u64 %%d4, %%d1;\n" \
-    "selp.b64 %%d4, %%d0, %%d4, %%p1; ld.u32 %%r3, [%%d4];\n" \
-    "@%%p1 st.shared.u8 [%%d1], %%r3;\n" \
-    "mov.u64 %%d5, totals; mad.wide.u32 %%d5, %%r1, 4, %%d5; atom.global.add.u32 %%r4, [%%d5], 1;\n" \
-    "bar.warp.sync 0x7f7f7f7f;\n" \
-    "mov.b32 %%r5, -1; shfl.sync.idx.b32 %%r5, %%r4, 0, 31, %%r5;\n" \
-    "mov.u64 %%d6, table; mad.wide.u32 %%d6, %%r1, 4, %%d6; ld.const.u32 %%r6, [%%d6];\n" \
-    "ld.acquire.gpu.global.u32 %%r7, [%%mine];\n" \
-    "add.u32 %%r6, %%r6, %%r5; add.u32 %%r6, %%r6, %%r7; st.global.u32 [%%mine], %%r6;\n" \
+#define BODY                                                                                                           \
+    ".shared .align 8 .b32 tile[256]; .local .align 4 .b32 own[4];\n"                                                  \
+    "mad.wide.u32 %%d0, %%id, 4, %%in; ld.global.u32 %%r0, [%%d0];\n"                                                  \
+    "mov.u64 %%d1, tile; mad.wide.u32 %%d1, %%t, 4, %%d1; st.shared.u32 [%%d1], %%r0;\n"                               \
+    "and.b32 %%r1, %%t, 3; mov.u64 %%d2, own; mad.wide.u32 %%d2, %%r1, 4, %%d2; st.local.u16 [%%d2], %%r0;\n"          \
+    "and.b32 %%r2, %%t, 7; setp.eq.u32 %%p0, %%r2, 7; @%%p0 exit;\n"                                                   \
+    "membar.gl;\n"                                                                                                     \
+    "%s;\n"                                                                                                            \
+    "ld.shared.u64 %%d3, [tile+8];\n"                                                                                  \
+    "and.b32 %%r2, %%t, 1; setp.eq.u32 %%p1, %%r2, 1; cvta.shared.u64 %%d4, %%d1;\n"                                   \
+    "selp.b64 %%d4, %%d0, %%d4, %%p1; ld.u32 %%r3, [%%d4];\n"                                                          \
+    "@%%p1 st.shared.u8 [%%d1], %%r3;\n"                                                                               \
+    "mov.u64 %%d5, totals; mad.wide.u32 %%d5, %%r1, 4, %%d5; atom.global.add.u32 %%r4, [%%d5], 1;\n"                   \
+    "bar.warp.sync 0x7f7f7f7f;\n"                                                                                      \
+    "mov.b32 %%r5, -1; shfl.sync.idx.b32 %%r5, %%r4, 0, 31, %%r5;\n"                                                   \
+    "mov.u64 %%d6, table; mad.wide.u32 %%d6, %%r1, 4, %%d6; ld.const.u32 %%r6, [%%d6];\n"                              \
+    "ld.acquire.gpu.global.u32 %%r7, [%%mine];\n"                                                                      \
+    "add.u32 %%r6, %%r6, %%r5; add.u32 %%r6, %%r6, %%r7; st.global.u32 [%%mine], %%r6;\n"                              \
     "%s"
 
 typedef struct {
@@ -104,7 +104,8 @@ static void write_script(const Scenario *scenario, uint32_t id, Script *script)
     *script = (Script){0};
     point_at_buffer(script, add_access(script, ~0U, 0, ACCESS_LOAD, 4), SNIPPET_IN, id);
     point_at_variable(script, add_access(script, ~0U, 0, ACCESS_STORE, 4), tile, t);
-    point_at_variable(script, add_access(script, ~0U, 0, ACCESS_STORE, 2), variable_in(scenario->kernel, SPACE_LOCAL, 0), t % 4);
+    point_at_variable(script, add_access(script, ~0U, 0, ACCESS_STORE, 2),
+                      variable_in(scenario->kernel, SPACE_LOCAL, 0), t % 4);
     add_event(script, EVENT_FENCE, STAYING, 0);
     add_wait(script, EVENT_BARRIER_ARRIVE, 0, scenario->named ? 3 : 0, counted, true);
     add_wait(script, EVENT_BARRIER_PASS, 1, scenario->named ? 3 : 0, counted, true);
@@ -114,7 +115,8 @@ static void write_script(const Scenario *scenario, uint32_t id, Script *script)
     point_at_buffer(script, second_part, SNIPPET_IN, id);
     second_part->continues = witness.filter.spaces >> SPACE_SHARED & 1;
     point_at_variable(script, add_access(script, STAYING & ODD, 1, ACCESS_STORE, 1), tile, t);
-    point_at_variable(script, add_access(script, STAYING, 1, ACCESS_ATOMIC, 4), variable_in(scenario->kernel, SPACE_GLOBAL, 1), t % 4);
+    point_at_variable(script, add_access(script, STAYING, 1, ACCESS_ATOMIC, 4),
+                      variable_in(scenario->kernel, SPACE_GLOBAL, 1), t % 4);
     add_wait(script, EVENT_WARP_ARRIVE, 1, STAYING, 0, true);
     add_wait(script, EVENT_WARP_PASS, 1, STAYING, 0, true);
     add_wait(script, EVENT_WARP_ARRIVE, 1, ~0U, 0, false);
@@ -141,8 +143,11 @@ static bool is_asked_for(const Script *script, uint32_t index)
 static void check_testimony(const Scenario *scenario, Testimony heard, Testimony expected)
 {
     Role role = scenario->kernel->instructions[heard.instruction].role;
-    static const Role roles[] = {[EVENT_BARRIER_ARRIVE] = ROLE_BARRIER, [EVENT_BARRIER_PASS] = ROLE_BARRIER,
-        [EVENT_WARP_ARRIVE] = ROLE_WARP, [EVENT_WARP_PASS] = ROLE_WARP, [EVENT_FENCE] = ROLE_COMPUTE};
+    static const Role roles[] = {[EVENT_BARRIER_ARRIVE] = ROLE_BARRIER,
+                                 [EVENT_BARRIER_PASS] = ROLE_BARRIER,
+                                 [EVENT_WARP_ARRIVE] = ROLE_WARP,
+                                 [EVENT_WARP_PASS] = ROLE_WARP,
+                                 [EVENT_FENCE] = ROLE_COMPUTE};
     assert_int_equal(heard.kind, expected.kind);
     assert_int_equal(role, heard.kind == EVENT_ACCESS ? ROLE_LOAD + heard.access : roles[heard.kind]);
     if (heard.kind == EVENT_BARRIER_PASS && filter_takes_kind(&witness.filter, EVENT_BARRIER_ARRIVE))
@@ -162,7 +167,8 @@ static uint64_t check_warp(const Scenario *scenario, uint32_t first, uint32_t la
     for (uint32_t i = 0; i < scripts[0].count; i++) {
         uint32_t lanes = is_asked_for(scripts, i) ? scripts[0].items[i].lanes & ~0U >> (WARP_SIZE - lane_count) : 0;
         uint64_t offset_sum = 0;
-        for (uint32_t lane = 0; lane < lane_count; lane++) offset_sum += (lanes >> lane & 1) * scripts[lane].items[i].offset_sum;
+        for (uint32_t lane = 0; lane < lane_count; lane++)
+            offset_sum += (lanes >> lane & 1) * scripts[lane].items[i].offset_sum;
         total += (uint32_t)__builtin_popcount(lanes);
         for (uint32_t lane = 0; lane < lane_count && first + lane < WITNESS_THREADS; lane++) {
             if (!(lanes >> lane & 1)) continue;
@@ -220,10 +226,12 @@ static void witness_scenario(Scenario scenario, CheckStage stage)
     tracer_set_checks(test_backend(), checks);
 
     uint32_t counted = (uint32_t)round_up(scenario.threads, WARP_SIZE);
-    char *barrier = scenario.named ? g_strdup_printf("bar.red.popc.u32 %%r9, 3, %u, %%p0", counted) : g_strdup("bar.sync 0");
+    char *barrier =
+        scenario.named ? g_strdup_printf("bar.red.popc.u32 %%r9, 3, %u, %%p0", counted) : g_strdup("bar.sync 0");
     char *last = scenario.named ? g_strdup_printf("bar.arrive 5, %u;", counted) : g_strdup("");
     char *body = g_strdup_printf(BODY, barrier, last);
-    const Outcome *outcome = RUN(.declarations = DECLARATIONS, .body = body, .blocks = scenario.blocks, .threads = scenario.threads);
+    const Outcome *outcome =
+        RUN(.declarations = DECLARATIONS, .body = body, .blocks = scenario.blocks, .threads = scenario.threads);
     g_free(body);
     g_free(last);
     g_free(barrier);
@@ -239,11 +247,14 @@ static void witness_scenario(Scenario scenario, CheckStage stage)
         own_findings += finding->kind == KIND_IDLE && finding->source.line == witness.log.ends;
     }
     assert_int_equal(own_findings, 1);
-    assert_int_equal(outcome->trace.buffers[SNIPPET_OUT].written.count, scenario.blocks * (scenario.threads - scenario.threads / 8));
+    assert_int_equal(outcome->trace.buffers[SNIPPET_OUT].written.count,
+                     scenario.blocks * (scenario.threads - scenario.threads / 8));
 }
 
 static const EventFilter EVERYTHING = {.buffers = 1U << SNIPPET_IN | 1U << SNIPPET_OUT | 1U << NO_BUFFER,
-    .spaces = 1U << SPACE_SHARED | 1U << SPACE_LOCAL, .faults = 1, .kinds = (1U << EVENT_KIND_COUNT) - 1};
+                                       .spaces = 1U << SPACE_SHARED | 1U << SPACE_LOCAL,
+                                       .faults = 1,
+                                       .kinds = (1U << EVENT_KIND_COUNT) - 1};
 
 static void a_check_hears_every_kind_of_event(void **state)
 {

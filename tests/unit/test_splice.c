@@ -2,12 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cuda/checks/active_checks.h"
 #include "cuda/compile/workspace.h"
-#include "cuda/cpu/cpu.h"
 #include "cuda/gpu/splice.h"
 #include "cuda/ptx/module.h"
 #include "tests/support/support.h"
-#include "cuda/checks/active_checks.h"
 #include "tests/support/witness.h"
 
 static const char SOURCE[] =
@@ -50,7 +49,8 @@ static void assemble_probed(const char *compile_option, const char *machine, con
     assert_succeeds(module, &error);
     Kernel *kernel = module_kernel(module, "all", &error);
     Spliced spliced = {0};
-    assert_succeeds(kernel && cpu_supports(kernel, &error) && splice_probes(kernel, audience, &spliced, &error), &error);
+    assert_succeeds(kernel && kernel_runnable(kernel, &error) && splice_probes(kernel, audience, &spliced, &error),
+                    &error);
     assert_succeeds(spliced.ptx && workspace_write(workspace, "probed.ptx", spliced.ptx, strlen(spliced.ptx), &error),
                     &error);
     assert_succeeds(workspace_nvcc(workspace, NULL, (const char *[]){"-cubin", machine, "probed.ptx", NULL}, &error),
@@ -87,6 +87,7 @@ static void so_do_the_probes_of_every_check(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_kind_of_probe_assembles), cmocka_unit_test(so_do_the_probes_of_every_check)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_kind_of_probe_assembles),
+                                       cmocka_unit_test(so_do_the_probes_of_every_check)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
