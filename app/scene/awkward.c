@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cuda/base/intern.h"
+
 static int by_pixels(const void *left, const void *right)
 {
     const AwkwardSize *a = left, *b = right;
@@ -67,7 +69,7 @@ static void judge(AwkwardTrial *trial, const Scene *own, const Scene *resized, c
         trial->outcome = behind ? AWKWARD_SET_ASIDE : AWKWARD_FAILED;
         trial->finding = *finding;
         if (!behind) continue;
-        trial->kept_buffer = g_intern_string(behind->name);
+        trial->kept_buffer = intern_text(behind->name);
         trial->kept_width = behind->shape.width;
         trial->kept_height = behind->shape.height;
     }

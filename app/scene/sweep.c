@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "app/scene/timing_process.h"
+#include "cuda/base/intern.h"
 #include "cuda/gpu/timing.h"
 #include "cuda/ir/kernel_info.h"
 
@@ -75,7 +76,7 @@ static void time_row(Sweeper *sweeper, const Scene *scene, const Trace *trace, S
     if (timed) return;
     row->seconds = 0;
     g_autofree char *line = g_strndup(error.text, strcspn(error.text, "\n"));
-    row->why_untimed = g_intern_string(line);
+    row->why_untimed = intern_text(line);
 }
 
 static bool measure(Sweeper *sweeper, const Scene *scene, SweepRow *row, Error *error)

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "cuda/base/intern.h"
 #include "cuda/gpu/ptx_header.h"
 
 enum { OLDEST_CAPABILITY = GRIDLENS_PTX_ARCH };
@@ -88,7 +89,7 @@ static bool describe_device(Error *error)
         !cuda_succeeded(cudaGetDeviceProperties(&properties, GPU_DEVICE), "starting", error))
         return false;
     cudaDeviceGetAttribute(&watchdog, cudaDevAttrKernelExecTimeout, GPU_DEVICE);
-    opened = (GpuDevice){.name = g_intern_string(properties.name),
+    opened = (GpuDevice){.name = intern_text(properties.name),
                          .capability = (uint32_t)(properties.major * 10 + properties.minor),
                          .newest_ptx = newest_ptx_of(version),
                          .multiprocessors = (uint32_t)properties.multiProcessorCount,

@@ -48,7 +48,7 @@ static bool add_buffer(Device *device, MemoryBinding *binding, DeviceAllocation 
                                          .scalar = parameter ? parameter->scalar : TYPE_NONE,
                                          .count = parameter ? parameter->count : 0};
     if (!memory_is_variable(allocation->kind) && strcmp(allocation->name, buffer->name) != 0)
-        allocation->name = g_intern_string(buffer->name);
+        allocation->name = intern_text(buffer->name);
     return true;
 }
 

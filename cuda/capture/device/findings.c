@@ -8,7 +8,7 @@ Finding *host_finding_begin(Device *device, FindingKind kind, FindingSubject sub
 {
     Recording *recording = device->recording;
     HostLine at = device_call_line(device);
-    subject = (FindingSubject){g_intern_string(subject.first), g_intern_string(subject.second)};
+    subject = (FindingSubject){intern_text(subject.first), g_intern_string(subject.second)};
     for (size_t i = 0; i < recording->host_findings->len; i++) {
         HostFinding *known = recording_host_finding(recording, i);
         FindingSubject about = g_array_index(device->finding_subjects, FindingSubject, i);

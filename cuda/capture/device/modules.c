@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cuda/base/intern.h"
 #include "cuda/capture/device/state.h"
 #include "cuda/ptx/module.h"
 
@@ -128,7 +129,7 @@ static DeviceStatus create_storage(Device *device, DeviceSymbol *variable, Memor
     if (!address) return device_abort_for_memory(device);
     DeviceAllocation *storage = memory_find_window(&device->memory, address).allocation;
     const Variable *declared = declaration_of(device, variable);
-    storage->name = g_intern_string(declared ? declared->name : variable->name);
+    storage->name = intern_text(declared ? declared->name : variable->name);
     storage->init.all = INIT_BY_HOST;
     Blob *contents = blob_create(variable->size, device->error);
     if (!contents) return device_abort(device);

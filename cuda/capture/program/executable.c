@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cuda/base/embedded.h"
+#include "cuda/base/intern.h"
 #include "cuda/base/limits.h"
 #include "cuda/base/util.h"
 #include "cuda/capture/program/link_advice.h"
@@ -38,7 +39,7 @@ static ProgramFile *add_file(Executable *program, const char *path, Error *error
     Blob *source = blob_read_file(path, LIMIT_SOURCE_BYTES, error);
     if (!source) return NULL;
     ProgramFile *file = g_new(ProgramFile, 1);
-    *file = (ProgramFile){g_intern_string(path), absolute_path(path), source, NULL};
+    *file = (ProgramFile){intern_text(path), absolute_path(path), source, NULL};
     g_ptr_array_add(program->files, file);
     return file;
 }
