@@ -1,9 +1,8 @@
 #include "cuda/base/arena.h"
 
+#include <glib.h>
 #include <stdalign.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "cuda/base/util.h"
@@ -21,8 +20,7 @@ void *arena_allocate(Arena **arena, size_t size)
     size = round_up(size, ALIGNMENT);
     if (!*arena || (*arena)->capacity - (*arena)->used < size) {
         size_t capacity = MAX(size, CHUNK_BYTES);
-        Arena *chunk = calloc(1, sizeof *chunk + capacity);
-        if (!chunk) return NULL;
+        Arena *chunk = g_malloc0(sizeof *chunk + capacity);
         chunk->older = *arena;
         chunk->capacity = capacity;
         *arena = chunk;
@@ -34,20 +32,23 @@ void *arena_allocate(Arena **arena, size_t size)
 void *arena_copy(Arena **arena, const void *bytes, size_t size)
 {
     void *copy = arena_allocate(arena, size + 1);
-    if (copy && size) memcpy(copy, bytes, size);
+    if (size) memcpy(copy, bytes, size);
     return copy;
 }
 
 char *arena_format(Arena **arena, const char *format, ...)
 {
-    char *text;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    if (length < 0) return NULL;
-    char *copy = arena_copy(arena, text, (size_t)length);
-    free(text);
+    return arena_take(arena, text);
+}
+
+char *arena_take(Arena **arena, char *text)
+{
+    char *copy = arena_copy(arena, text, strlen(text));
+    g_free(text);
     return copy;
 }
 
@@ -55,7 +56,7 @@ void arena_free(Arena *arena)
 {
     while (arena) {
         Arena *older = arena->older;
-        free(arena);
+        g_free(arena);
         arena = older;
     }
 }

@@ -7,5 +7,5 @@
 typedef uint16_t Hint;
 enum { NO_HINT = HINT_SLOTS, RIVAL_HINTS, FIRST_SHARED_HINT };
 
-// One for each register. Fills `spliced->hinted_parameters`. Free it.
+// One for each register. Fills `spliced->hinted_parameters`. g_free() it.
 Hint *hints_find(const Kernel *kernel, Spliced *spliced);

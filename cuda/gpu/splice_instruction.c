@@ -1,6 +1,4 @@
 // The PTX for one instruction, for the lanes that have reached it.
-#include <string.h>
-
 #include "cuda/gpu/probe.h"
 #include "cuda/gpu/writer.h"
 
@@ -28,23 +26,19 @@ static bool emit_if_special(Writer *writer, const Instruction *instruction)
 
 static void emit_space_test(Writer *writer, const Instruction *instruction)
 {
-    static const char *const names[] = {"", "global", "shared", "local", "const", "param"};
-    Space space = SPACE_PARAM;
-    while (space > SPACE_GLOBAL && !strstr(instruction->spelling, names[space])) space--;
     emit_widened(writer, "%gl_address", &instruction->operands[1]);
-    EMIT(writer, "mov.b32 %%gl_space, %u;", space);
+    EMIT(writer, "mov.b32 %%gl_space, %u;", instruction->space);
     emit_probe(writer, "test_space");
     emit_line(writer, OPERANDS(&instruction->operands[0]), "setp.ne.b32 @o, %%gl_result, 0;");
 }
 
 static void emit_compute(Writer *writer, const Instruction *instruction)
 {
-    if (instruction_has(instruction, "activemask"))
+    if (instruction->opcode == OPCODE_ACTIVEMASK)
         emit_line(writer, OPERANDS(&instruction->operands[0]), "mov.b32 @o, %%gl_lanes;");
-    else if (instruction_has(instruction, "isspacep"))
+    else if (instruction->opcode == OPCODE_ISSPACEP)
         emit_space_test(writer, instruction);
-    else if (!instruction_has(instruction, "nanosleep") &&
-             !emit_if_special(writer, instruction)) // sleep costs no steps
+    else if (instruction->opcode != OPCODE_NANOSLEEP && !emit_if_special(writer, instruction)) // sleep costs no steps
         emit_unchanged(writer, instruction);
 }
 
@@ -68,7 +62,7 @@ static void emit_barrier(Writer *writer, const Instruction *instruction)
         emit_probe(writer, "plain_barrier");
         return;
     }
-    bool reduces = instruction_has(instruction, "red");
+    bool reduces = instruction_has_modifier(instruction, MOD_RED);
     const Operand *name = &instruction->operands[reduces],
                   *last = &instruction->operands[instruction->operand_count - 1];
     const Operand zero = {.kind = OPERAND_IMMEDIATE, .type = TYPE_S64};
@@ -76,21 +70,21 @@ static void emit_barrier(Writer *writer, const Instruction *instruction)
     emit_widened(writer, "%gl_value", reduces ? last : &zero);
     emit_line(writer, OPERANDS(last - reduces > name ? name + 1 : &zero),
               "mov.b32 %%gl_count, @o; mov.b32 %%gl_kind, %u;",
-              instruction_has(instruction, "arrive") ? BARRIER_ARRIVE
-              : instruction_has(instruction, "and")  ? BARRIER_ALL
-                                                     : BARRIER_COUNT);
+              instruction_has_modifier(instruction, MOD_ARRIVE) ? BARRIER_ARRIVE
+              : instruction_has_modifier(instruction, MOD_AND)  ? BARRIER_ALL
+                                                                : BARRIER_COUNT);
     emit_probe(writer, "barrier");
     if (reduces)
         emit_line(writer, OPERANDS(&instruction->operands[0]),
-                  instruction_has(instruction, "popc") ? "mov.b32 @o, %%gl_result;"
-                                                       : "setp.ne.b32 @o, %%gl_result, 0;");
+                  instruction_has_modifier(instruction, MOD_POPC) ? "mov.b32 @o, %%gl_result;"
+                                                                  : "setp.ne.b32 @o, %%gl_result, 0;");
 }
 
-// Lanes may meet at different instructions, as long as these are spelled alike.
+// Lanes may meet at different instructions, as long as these are alike.
 static void emit_warp_operation(Writer *writer, const Instruction *instruction)
 {
     uint32_t first_alike = 0;
-    while (strcmp(writer->kernel->instructions[first_alike].spelling, instruction->spelling) != 0) first_alike++;
+    while (!instructions_alike(&writer->kernel->instructions[first_alike], instruction)) first_alike++;
     uint32_t mask = instruction->operand_count - 1;
     EMIT(writer, "mov.b32 %%gl_kind, %u;", first_alike);
     emit_probe(writer, "meet_warp");

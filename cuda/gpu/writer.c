@@ -41,10 +41,9 @@ void emit_operands(Writer *writer, const Instruction *instruction, uint32_t firs
 
 void emit_line(Writer *writer, const Operand *const *operands, const char *format, ...)
 {
-    char line[512];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
+    char *line = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     const char *rest = line;
     for (const char *mark; operands && (mark = strstr(rest, "@o")); rest = mark + 2) {
@@ -52,6 +51,7 @@ void emit_line(Writer *writer, const Operand *const *operands, const char *forma
         emit_operand(writer, *operands++);
     }
     fprintf(writer->out, "%s\n", rest);
+    g_free(line);
 }
 
 void emit_zero(Writer *writer, uint32_t register_index)
@@ -86,9 +86,9 @@ static const char *end_of_probe(const char *start)
 
 void emit_probe(Writer *writer, const char *name)
 {
-    char heading[96];
-    snprintf(heading, sizeof heading, PROBE_START "gl_%s(", name);
+    char *heading = g_strdup_printf(PROBE_START "gl_%s(", name);
     const char *body = strchr(strstr(writer->probes, heading), '{'), *end = end_of_probe(body);
+    g_free(heading);
     EMIT(writer, "mov.b32 %%gl_instruction, %u; {", writer->index);
     for (const char *ret; (ret = memmem(body, (size_t)(end - body), "ret;", 4)); body = ret + 4)
         fprintf(writer->out, "%.*sbra $gl_done;", (int)(ret - body), body);

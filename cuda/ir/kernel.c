@@ -1,7 +1,5 @@
 #include "cuda/ir/kernel.h"
 
-#include <stdlib.h>
-
 #include "cuda/base/arena.h"
 #include "cuda/base/span.h"
 
@@ -16,7 +14,7 @@ void kernel_release(Kernel *kernel)
     if (!kernel || atomic_fetch_sub(&kernel->references, 1) != 1) return;
     blob_release(kernel->ptx);
     arena_free(kernel->storage);
-    free(kernel);
+    g_free(kernel);
 }
 
 bool kernel_runnable(const Kernel *kernel, Error *error)

@@ -61,10 +61,11 @@ typedef struct Kernel {
     uint32_t variable_count, small_variable_count;
     uint32_t parameter_bytes, shared_bytes, local_bytes, constant_bytes; // shared: static only, as CUDA counts it
 
-    uint32_t max_threads;       // .maxntid, or 0
-    uint32_t required_block[3]; // .reqntid, or zeros
-    const char *refusal;        // why no back end can run it, or NULL
-    void *storage;              // owns everything above
+    uint32_t max_threads;            // .maxntid, or 0
+    uint32_t required_block[3];      // .reqntid, or zeros
+    const struct RegisterFlow *flow; // by register (cuda/ir/dataflow.h)
+    const char *refusal;             // why no back end can run it, or NULL
+    void *storage;                   // owns everything above
 } Kernel;
 
 Kernel *kernel_retain(Kernel *kernel); // NULL is fine for both

@@ -1,10 +1,8 @@
 #include "cuda/ir/kernel_info.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
-#include "cuda/base/span.h"
+#include "cuda/ir/dataflow.h"
 
 bool kernel_reads(const Kernel *kernel, Special special)
 {
@@ -39,38 +37,51 @@ bool kernel_has_own_block(const Kernel *kernel)
 
 enum { SMALLEST_STEP = 8, LARGEST_STEP = 4096 }; // a smaller factor is the size of an element
 
+// Whether it is the special register, perhaps widened.
+static bool holds_special(const Kernel *kernel, const Operand *operand, Special special)
+{
+    const Instruction *writer = dataflow_writer(kernel, operand);
+    for (int depth = 0; depth < 2 && writer && writer->opcode == OPCODE_CVT && writer->operand_count == 2; depth++)
+        writer = dataflow_writer(kernel, &writer->operands[1]);
+    return writer && writer->operand_count == 2 && writer->operands[1].kind == OPERAND_SPECIAL &&
+           writer->operands[1].index == special;
+}
+
 uint32_t block_step(const Kernel *kernel, Special block_index)
 {
-    uint32_t holder = UINT32_MAX;
     for (const Instruction *at = kernel->instructions; at < kernel->instructions + kernel->instruction_count; at++) {
-        if (at->role != ROLE_COMPUTE || at->operand_count < 2) continue;
-        const Operand *source = &at->operands[1];
-        bool held = source->kind == OPERAND_REGISTER && source->index == holder;
-        if ((source->kind == OPERAND_SPECIAL && source->index == block_index) || (held && instruction_has(at, "cvt")))
-            holder = at->operands[0].index;
-        if (!held || at->operand_count < 3 || at->operands[2].kind != OPERAND_IMMEDIATE) continue;
-        uint64_t step = at->operands[2].bits;
-        if (instruction_has(at, "shl"))
-            step = 1ULL << MIN(step, 63);
-        else if (!instruction_has(at, "mul") && !instruction_has(at, "mad"))
+        bool scales = at->opcode == OPCODE_SHL || at->opcode == OPCODE_MUL || at->opcode == OPCODE_MAD;
+        if (!scales || at->operand_count < 3 || at->operands[2].kind != OPERAND_IMMEDIATE ||
+            !holds_special(kernel, &at->operands[1], block_index))
             continue;
+        uint64_t step = at->opcode == OPCODE_SHL ? 1ULL << MIN(at->operands[2].bits, 63) : at->operands[2].bits;
         return step >= SMALLEST_STEP && step <= LARGEST_STEP ? (uint32_t)step : 0;
     }
     return 0;
 }
 
-typedef struct {
-    double scale;    // it includes the parameter times this constant, and perhaps times an index
-    double constant; // its value, where it is an immediate
-    bool other;      // it is another parameter, unchanged
-} Term;
+// The bits of a fact say what its number is.
+enum {
+    IS_SCALE,    // the value includes the parameter times this, and perhaps times an index
+    IS_CONSTANT, // the size of the value itself
+    IS_OTHER,    // nothing: the value is another parameter, unchanged
+};
 
-static Term term_of(const Term *registers, const Instruction *instruction, uint32_t operand)
+static double number_if(FlowFact fact, uint64_t kind)
 {
-    if (operand >= instruction->operand_count) return (Term){0};
-    const Operand *source = &instruction->operands[operand];
-    if (source->kind == OPERAND_IMMEDIATE) return (Term){.constant = fabs((double)(int64_t)source->bits)};
-    return source->kind == OPERAND_REGISTER ? registers[source->index] : (Term){0};
+    return fact.bits == kind ? fact.number : 0;
+}
+
+static FlowFact latest(FlowFact old, FlowFact added)
+{
+    (void)old;
+    return added;
+}
+
+static FlowFact scale_of_leaf(const FlowSolver *solver, const Operand *leaf)
+{
+    (void)solver;
+    return (FlowFact){IS_CONSTANT, fabs((double)(int64_t)leaf->bits)};
 }
 
 // Of row * pitch + 8 * pitch, the first term tells the unit.
@@ -79,42 +90,50 @@ static double scale_of_sum(double a, double b)
     return a > 0 && b > 0 ? fmin(a, b) : fmax(a, b);
 }
 
-static double scale_times(Term term, Term factor)
+static double scale_times(FlowFact term, FlowFact factor)
 {
-    return factor.other ? 0 : term.scale * (factor.constant > 0 ? factor.constant : 1);
+    return factor.bits == IS_OTHER ? 0 : number_if(term, IS_SCALE) * fmax(number_if(factor, IS_CONSTANT), 1);
 }
 
-static Term result_of(const Term *registers, const Instruction *instruction)
+static FlowFact scale_of_result(const FlowSolver *solver, const Instruction *at, uint32_t item)
 {
-    Term a = term_of(registers, instruction, 1), b = term_of(registers, instruction, 2);
-    Span opcode = {instruction->spelling, strcspn(instruction->spelling, ".")};
-    double shift = exp2(fmin(b.constant, 63)), scale = 0;
-    if (span_among(opcode, "mov cvt", ' ')) return a;
-    if (span_among(opcode, "add sub and or selp", ' ')) scale = scale_of_sum(a.scale, b.scale);
-    if (span_among(opcode, "mul mad", ' '))
-        scale = scale_of_sum(fmax(scale_times(a, b), scale_times(b, a)), term_of(registers, instruction, 3).scale);
-    if (span_is(opcode, "shl")) scale = a.scale * shift;
-    if (span_is(opcode, "shr")) scale = a.scale / shift;
-    return (Term){.scale = scale};
+    (void)item;
+    const Parameter *parameter = solver->problem.context;
+    if (at->operands[0].items) return (FlowFact){0};
+    if (at->role == ROLE_LOAD && at->space == SPACE_PARAM)
+        return at->offset == solver->kernel->variables[0].address + parameter->offset ? (FlowFact){IS_SCALE, 1}
+                                                                                      : (FlowFact){IS_OTHER, 0};
+    FlowFact a = flow_sources(solver, at, 1), b = flow_sources(solver, at, 2), c = flow_sources(solver, at, 4);
+    double scale = number_if(a, IS_SCALE), shift = exp2(fmin(number_if(b, IS_CONSTANT), 63));
+    switch (at->opcode) {
+    case OPCODE_MOV:
+    case OPCODE_CVT: return at->operand_count > 1 && at->operands[1].items ? (FlowFact){0} : a;
+    case OPCODE_ADD:
+    case OPCODE_SUB:
+    case OPCODE_AND:
+    case OPCODE_OR:
+    case OPCODE_SELP: return (FlowFact){IS_SCALE, scale_of_sum(scale, number_if(b, IS_SCALE))};
+    case OPCODE_MUL:
+    case OPCODE_MAD:
+        return (FlowFact){IS_SCALE, scale_of_sum(fmax(scale_times(a, b), scale_times(b, a)), number_if(c, IS_SCALE))};
+    case OPCODE_SHL: return (FlowFact){IS_SCALE, scale * shift};
+    case OPCODE_SHR: return (FlowFact){IS_SCALE, scale / shift};
+    default: return (FlowFact){0};
+    }
 }
 
+// The first access that the parameter reaches decides, so one pass in the order of the text is enough.
 uint32_t parameter_unit(const Kernel *kernel, uint32_t parameter)
 {
-    Term *registers = calloc(kernel->register_count + 1, sizeof *registers);
-    uint64_t address = kernel->variables[0].address + kernel->parameters[parameter].offset;
+    FlowSolver solver =
+        flow_start(kernel, (FlowProblem){latest, scale_of_leaf, scale_of_result, NULL, &kernel->parameters[parameter]});
     double unit = 0;
-    for (uint32_t i = 0; registers && i < kernel->instruction_count && unit < 1; i++) {
+    for (uint32_t i = 0; i < kernel->instruction_count && unit < 1; i++) {
         const Instruction *at = &kernel->instructions[i];
-        bool to_buffer = instruction_is_access(at) && at->space <= SPACE_GLOBAL && at->base.kind == OPERAND_REGISTER;
-        if (to_buffer) unit = registers[at->base.index].scale;
-        if (at->role > ROLE_LOAD || !at->operand_count || at->operands[0].kind != OPERAND_REGISTER) continue;
-        Term *result = &registers[at->operands[0].index];
-        if (at->role == ROLE_COMPUTE)
-            *result = result_of(registers, at);
-        else
-            *result = at->space == SPACE_PARAM ? (Term){.scale = at->offset == address, .other = at->offset != address}
-                                               : (Term){0};
+        if (instruction_is_access(at) && at->space <= SPACE_GLOBAL)
+            unit = number_if(flow_fact(&solver, &at->base), IS_SCALE);
+        flow_step(&solver, at);
     }
-    free(registers);
+    flow_clear(&solver);
     return unit <= 32 ? (uint32_t)unit : 0;
 }

@@ -101,3 +101,8 @@ static inline const Operand *operand_item(const Operand *operand, uint32_t index
 {
     return operand->items ? &operand->items[index] : operand;
 }
+
+static inline PtxType type_of_size(uint64_t bytes)
+{
+    return bytes == 8 ? TYPE_B64 : bytes == 4 ? TYPE_B32 : bytes == 2 ? TYPE_B16 : TYPE_B8;
+}

@@ -1,45 +1,28 @@
-// Loads, stores and atomics.
-#include "cuda/ptx/lowering.h"
+#include "cuda/ptx/access.h"
 
-typedef struct {
-    uint32_t vector;
-    uint32_t sources;  // of an atomic; 0 where no operation is named
-    bool cache_policy; // an extra operand, which changes no result
-} AccessWords;
+#include "cuda/ptx/slot.h"
+#include "cuda/ptx/statement.h"
 
-// Reads the spelling into the instruction's fields, and writes it anew with its space in the plainest form.
-static bool read_spelling(Lowering *lowering, Statement *statement, AccessWords *modifiers)
+// Writes the spelling anew, with its space in the plainest form and without a cache policy, which changes no result.
+static void simplify_spelling(Lowering *lowering, Statement *statement)
 {
-    static const char *const space_words[] = {"", "global", "shared", "local", "const", "param"};
-    Instruction *access = &statement->instruction;
-    char *spelling = arena_allocate(&lowering->arena, statement->opcode.text.length + 1), *out = spelling;
-    if (!spelling) return FAIL_NO_MEMORY(lowering->error);
-    *modifiers = (AccessWords){.vector = 1};
-    for (const char *at = access->spelling, *end = at; *end; at = end + 1) {
+    GString *spelling = g_string_sized_new(statement->opcode.text.length);
+    for (const char *at = statement->instruction.spelling, *end = at; *end; at = end + 1) {
         end = strchrnul(at, '.');
         Span word = span_between(at, end);
-        if (span_among(word, "async bulk shared::cluster b128", ' ')) return refuse_instruction(lowering, statement);
-        if (type_named(word)) access->type = type_named(word);
-        if (span_among(word, "v2 v4 v8", ' ')) modifiers->vector = (uint32_t)(at[1] - '0');
-        if (span_among(word, "relaxed acquire release", ' ')) access->ordered = access->role != ROLE_ATOMIC;
-        if (span_among(word, "add min max inc dec and or xor exch cas", ' '))
-            modifiers->sources = 1 + span_is(word, "cas");
-        if (space_named(word, &access->space)) {
+        Space space;
+        if (space_named(word, &space)) {
             // Through a register, a function's own parameters are reached by their local address.
             bool of_call = statement->address.slot != UNSET || (lowering->activation->caller && span_is(word, "param"));
-            if (access->space == SPACE_PARAM && (of_call || span_is(word, "param::func"))) access->space = SPACE_LOCAL;
-            word = span_of(space_words[access->space]);
+            if (space == SPACE_PARAM && (of_call || span_is(word, "param::func"))) space = SPACE_LOCAL;
+            word = span_of(space_names[space]);
         }
-        if (span_is(word, "L2::cache_hint")) {
-            modifiers->cache_policy = true;
-            continue;
-        }
-        if (out != spelling) *out++ = '.';
-        out = mempcpy(out, word.start, word.length);
+        if (span_is(word, modifier_names[MOD_CACHE_HINT])) continue;
+        if (spelling->len) g_string_append_c(spelling, '.');
+        g_string_append_len(spelling, word.start, (gssize)word.length);
     }
-    access->spelling = spelling;
-    access->size = modifiers->vector * ptx_types[access->type].size;
-    return true;
+    statement_respell(lowering, statement, spelling->str);
+    g_string_free(spelling, TRUE);
 }
 
 static bool holds_item(Operand operand, PtxType type, bool written)
@@ -57,20 +40,22 @@ static bool holds(Operand operand, PtxType type, uint32_t vector, bool written)
     return true;
 }
 
-static bool operands_fit(const Statement *statement, AccessWords modifiers)
+static bool operands_fit(const Statement *statement)
 {
     const Instruction *access = &statement->instruction;
     const Operand *operands = statement->operands;
     if (access->role != ROLE_ATOMIC) {
         bool loads = access->role == ROLE_LOAD;
         return access->operand_count == 1 && statement->address_position == loads && operands[0].kind != OPERAND_NONE &&
-               holds(operands[0], access->type, modifiers.vector, loads);
+               holds(operands[0], access->type, access->vector, loads);
     }
-    if (!modifiers.sources || access->operand_count != 1 + modifiers.sources || statement->address_position != 1)
+    uint32_t sources = instruction_has_modifier(access, MOD_CAS) ? 2 : 1;
+    if (instruction_choice(access, MOD_ADD, MOD_CAS) < 0 || access->operand_count != 1 + sources ||
+        statement->address_position != 1)
         return false;
     for (uint32_t i = 1; i < access->operand_count; i++)
-        if (!holds(operands[i], access->type, modifiers.vector, false)) return false;
-    return operands[0].kind == OPERAND_NONE || holds(operands[0], access->type, modifiers.vector, true);
+        if (!holds(operands[i], access->type, access->vector, false)) return false;
+    return operands[0].kind == OPERAND_NONE || holds(operands[0], access->type, access->vector, true);
 }
 
 static bool space_allows(const Instruction *access)
@@ -79,31 +64,32 @@ static bool space_allows(const Instruction *access)
     return access->space <= SPACE_SHARED || (access->space == SPACE_LOCAL && access->role == ROLE_STORE);
 }
 
-bool lower_access(Lowering *lowering, Statement *statement)
+bool access_lower(Lowering *lowering, Statement *statement)
 {
     Instruction *access = &statement->instruction;
     Lexer *lexer = &lowering->lexer;
-    char initial = access->spelling[0];
-    access->role = initial == 'l' ? ROLE_LOAD : initial == 's' ? ROLE_STORE : ROLE_ATOMIC;
     if (statement->address_position == UNSET) return FAIL_AT(lexer, statement->opcode, "this needs an [address]");
-    AccessWords modifiers;
-    if (!read_spelling(lowering, statement, &modifiers)) return false;
+    if (instruction_choice(access, MOD_ASYNC, MOD_SHARED_CLUSTER) >= 0) return statement_refuse(lowering, statement);
+    bool has_cache_policy = instruction_has_modifier(access, MOD_CACHE_HINT);
+    if (access->space == SPACE_PARAM || strchr(access->spelling, ':')) simplify_spelling(lowering, statement);
+    access->size = access->vector * ptx_types[access->type].size;
+    access->ordered = access->role != ROLE_ATOMIC && instruction_choice(access, MOD_RELAXED, MOD_RELEASE) >= 0;
     if (!access->size || access->size > 32)
         return FAIL_AT(lexer, statement->opcode, "an access needs a type, and moves at most 32 bytes");
     if (!space_allows(access)) return FAIL_AT(lexer, statement->opcode, "this space cannot be written in this way");
 
-    if (modifiers.cache_policy && access->operand_count) access->operand_count--;
-    if (initial == 'r' && access->operand_count == 1) { // `red` is an `atom` with no destination
+    if (has_cache_policy && access->operand_count) access->operand_count--;
+    if (access->opcode == OPCODE_RED && access->operand_count == 1) { // `red` is an `atom` with no destination
         statement->operands[1] = statement->operands[0];
         statement->operands[0] = (Operand){0};
         access->operand_count++;
         statement->address_position++;
     }
-    if (!operands_fit(statement, modifiers)) return wrong_operands(lowering, statement);
+    if (!operands_fit(statement)) return statement_wrong_operands(lowering, statement);
 
     access->base = statement->address.base;
     access->offset = statement->address.offset;
-    if (statement->address.slot == UNSET) return emit(lowering, *access, statement->operands);
-    if (access->role == ROLE_ATOMIC) return wrong_operands(lowering, statement);
-    return emit_slot_access(lowering, statement->address.slot, *access, statement->operands[0]);
+    if (statement->address.slot == UNSET) return lowering_emit(lowering, *access, statement->operands);
+    if (access->role == ROLE_ATOMIC) return statement_wrong_operands(lowering, statement);
+    return slot_emit_access(lowering, statement->address.slot, *access, statement->operands[0]);
 }

@@ -1,52 +1,51 @@
-// A function's body: its statements, labels and branches.
+#include "cuda/ptx/body.h"
+
 #include "cuda/base/limits.h"
-#include "cuda/ptx/lowering.h"
+#include "cuda/ptx/call.h"
+#include "cuda/ptx/initializer.h"
+#include "cuda/ptx/instruction.h"
+#include "cuda/ptx/lines.h"
+#include "cuda/ptx/operand.h"
+#include "cuda/ptx/scope.h"
 
-bool count_text(Lowering *lowering, size_t bytes)
+static bool emit_jump(Lowering *lowering, Operand guard, PtxToken label)
 {
-    lowering->text_read += bytes;
-    return lowering->text_read <= LIMIT_SOURCE_BYTES ||
-           REFUSE(lowering, "with its calls inlined, this kernel is past the limit of %u MiB of PTX",
-                  LIMIT_SOURCE_BYTES >> 20);
-}
-
-static bool emit_jump(Lowering *lowering, Operand guard, Token label)
-{
-    Jump jump = {(uint32_t)lowering->instructions.count, lowering->scope, label};
-    return emit_bra(lowering, guard, 0) && (LIST_PUSH(lowering->jumps, jump) || FAIL_NO_MEMORY(lowering->error));
+    Jump jump = {lowering->instructions->len, lowering->scope, label};
+    g_array_append_val(lowering->jumps, jump);
+    return lowering_emit_branch(lowering, guard, 0);
 }
 
 static void drop_final_return(Lowering *lowering)
 {
-    if (lowering->jumps.count == lowering->activation->first_jump) return;
-    const Jump *last = &lowering->jumps.items[lowering->jumps.count - 1];
-    if (last->label.kind != TOKEN_END || last->instruction + 1 != lowering->instructions.count) return;
-    lowering->jumps.count--;
-    lowering->instructions.count--;
+    if (lowering->jumps->len == lowering->activation->first_jump) return;
+    const Jump *last = &g_array_index(lowering->jumps, Jump, lowering->jumps->len - 1);
+    if (last->label.kind != TOKEN_END || last->instruction + 1 != lowering->instructions->len) return;
+    g_array_set_size(lowering->jumps, lowering->jumps->len - 1);
+    g_array_set_size(lowering->instructions, lowering->instructions->len - 1);
 }
 
 static bool resolve_jumps(Lowering *lowering)
 {
     drop_final_return(lowering);
-    uint32_t end = (uint32_t)lowering->instructions.count;
-    for (size_t i = lowering->activation->first_jump; i < lowering->jumps.count; i++) {
-        const Jump *jump = &lowering->jumps.items[i];
+    uint32_t end = lowering->instructions->len;
+    for (size_t i = lowering->activation->first_jump; i < lowering->jumps->len; i++) {
+        const Jump *jump = &g_array_index(lowering->jumps, Jump, i);
         uint32_t target = end;
         if (jump->label.kind != TOKEN_END) {
-            const Symbol *label = look_up(lowering, jump->scope, jump->label.text);
+            const PtxSymbol *label = scope_look_up(lowering, jump->scope, jump->label.text);
             if (!label || label->kind != SYMBOL_LABEL)
                 return FAIL_AT(&lowering->lexer, jump->label, "this function has no such label");
             target = MIN(label->index, end);
         }
-        lowering->instructions.items[jump->instruction].target = target;
+        g_array_index(lowering->instructions, Instruction, jump->instruction).target = target;
     }
-    lowering->jumps.count = lowering->activation->first_jump;
+    g_array_set_size(lowering->jumps, lowering->activation->first_jump);
     return true;
 }
 
 static bool lower_branch(Lowering *lowering, Operand guard)
 {
-    Token label;
+    PtxToken label;
     return lexer_expect_kind(&lowering->lexer, TOKEN_WORD, "a label", &label) && emit_jump(lowering, guard, label);
 }
 
@@ -54,39 +53,39 @@ static bool lower_branch(Lowering *lowering, Operand guard)
 static bool lower_indexed_branch(Lowering *lowering)
 {
     Lexer *lexer = &lowering->lexer;
-    Token first = lexer->token, name;
+    PtxToken first = lexer->token, name;
     Operand index, chosen;
-    if (!parse_operand(lowering, &index) || !lexer_expect(lexer, ",") ||
+    if (!operand_parse(lowering, &index) || !lexer_expect(lexer, ",") ||
         !lexer_expect_kind(lexer, TOKEN_WORD, "a list of targets", &name))
         return false;
     if (index.kind != OPERAND_IMMEDIATE && (index.kind != OPERAND_REGISTER || ptx_types[index.type].size != 4))
         return FAIL_AT(lexer, first, "expected a 32-bit index");
-    const Symbol *symbol = look_up(lowering, lowering->scope, name.text);
+    const PtxSymbol *symbol = scope_look_up(lowering, lowering->scope, name.text);
     if (!symbol || symbol->kind != SYMBOL_TARGETS) return FAIL_AT(lexer, name, "no `.branchtargets` has this name");
     Lexer targets = *lexer;
-    Token list = targets.token = symbol->targets;
+    PtxToken list = targets.token = symbol->targets;
     uint64_t number = 0;
     do {
-        Token label;
+        PtxToken label;
         if (!lexer_expect_kind(&targets, TOKEN_WORD, "a label", &label) ||
-            !new_register(lowering, TYPE_PRED, &chosen) ||
-            !emit(lowering, (Instruction){.spelling = "setp.eq.u32", .operand_count = 3},
-                  (Operand[]){chosen, index, operand_immediate(number++)}) ||
+            !lowering_new_register(lowering, TYPE_PRED, &chosen) ||
+            !lowering_emit(lowering, lowering_instruction(lowering, "setp.eq.u32", (Operand){0}, 3),
+                           (Operand[]){chosen, index, operand_immediate(number++)}) ||
             !emit_jump(lowering, chosen, label))
             return false;
     } while (lexer_accept(&targets, ","));
-    return count_text(lowering, (size_t)(targets.token.text.start - list.text.start)) &&
-           emit(lowering, (Instruction){.role = ROLE_TRAP, .spelling = "trap"}, NULL);
+    return lowering_count_text(lowering, (size_t)(targets.token.text.start - list.text.start)) &&
+           lowering_emit(lowering, lowering_instruction(lowering, "trap", (Operand){0}, 0), NULL);
 }
 
 // These become several instructions, so a guard turns into a branch around them.
 static bool lower_sequence(Lowering *lowering, Operand guard, bool (*lower)(Lowering *lowering))
 {
     if (guard.kind == OPERAND_NONE) return lower(lowering);
-    size_t skip = lowering->instructions.count;
+    size_t skip = lowering->instructions->len;
     guard.negated = !guard.negated;
-    if (!emit_bra(lowering, guard, 0) || !lower(lowering)) return false;
-    lowering->instructions.items[skip].target = (uint32_t)lowering->instructions.count;
+    if (!lowering_emit_branch(lowering, guard, 0) || !lower(lowering)) return false;
+    g_array_index(lowering->instructions, Instruction, skip).target = lowering->instructions->len;
     return true;
 }
 
@@ -95,8 +94,8 @@ static bool parse_guard(Lowering *lowering, Operand *guard)
     Lexer *lexer = &lowering->lexer;
     *guard = (Operand){0};
     if (!lexer_accept(lexer, "@")) return true;
-    Token token = lexer->token;
-    return parse_operand(lowering, guard) &&
+    PtxToken token = lexer->token;
+    return operand_parse(lowering, guard) &&
            (guard->type == TYPE_PRED || FAIL_AT(lexer, token, "expected a predicate"));
 }
 
@@ -104,7 +103,7 @@ static bool parse_instruction(Lowering *lowering)
 {
     Lexer *lexer = &lowering->lexer;
     Operand guard;
-    Token opcode;
+    PtxToken opcode;
     if (!parse_guard(lowering, &guard) || !lexer_expect_kind(lexer, TOKEN_WORD, "an instruction", &opcode))
         return false;
     bool lowered;
@@ -113,31 +112,35 @@ static bool parse_instruction(Lowering *lowering)
     else if (span_among(opcode.text, "brx.idx brx.idx.uni", ' '))
         lowered = lower_sequence(lowering, guard, lower_indexed_branch);
     else if (span_among(opcode.text, "call call.uni", ' '))
-        lowered = lower_sequence(lowering, guard, lower_call);
+        lowered = lower_sequence(lowering, guard, call_lower);
     else if (span_among(opcode.text, "ret ret.uni", ' ') && lowering->activation->caller)
-        lowered = emit_jump(lowering, guard, (Token){.kind = TOKEN_END});
+        lowered = emit_jump(lowering, guard, (PtxToken){.kind = TOKEN_END});
     else
-        lowered = lower_instruction(lowering, opcode, guard);
+        lowered = instruction_lower(lowering, opcode, guard);
     return lowered && lexer_expect(lexer, ";");
 }
 
-static bool parse_label(Lowering *lowering, Token name)
+static bool parse_label(Lowering *lowering, PtxToken name)
 {
     Lexer *lexer = &lowering->lexer;
     if (lexer_accept(lexer, ".branchtargets"))
-        return define(lowering, name, (Symbol){SYMBOL_TARGETS, .targets = lexer->token}) && lexer_skip_past(lexer, ";");
+        return scope_define(lowering, name, (PtxSymbol){SYMBOL_TARGETS, .targets = lexer->token}) &&
+               lexer_skip_past(lexer, ";");
     if (lexer_accept(lexer, ".callprototype") || lexer_accept(lexer, ".calltargets"))
         return lexer_skip_past(lexer, ";");
-    return define(lowering, name, (Symbol){SYMBOL_LABEL, .index = (uint32_t)lowering->instructions.count});
+    return scope_define(lowering, name, (PtxSymbol){SYMBOL_LABEL, .index = lowering->instructions->len});
 }
 
 static bool parse_declarations(Lowering *lowering)
 {
     Lexer *lexer = &lowering->lexer;
     Declaration declaration;
-    if (!parse_specifiers(lexer, &declaration)) return false;
+    if (!declaration_parse_specifiers(lexer, &declaration)) return false;
     do {
-        if (!parse_declarator(lexer, &declaration) || !declare(lowering, &declaration)) return false;
+        uint32_t placed = g_hash_table_size(lowering->addresses);
+        if (!declaration_parse_declarator(lexer, &declaration) || !scope_declare(lowering, &declaration)) return false;
+        // Only the first inlined copy of a function places its variables.
+        if (g_hash_table_size(lowering->addresses) > placed && !initializer_read(lowering, &declaration)) return false;
     } while (lexer_accept(lexer, ","));
     return lexer_expect(lexer, ";");
 }
@@ -145,10 +148,10 @@ static bool parse_declarations(Lowering *lowering)
 static bool parse_statement(Lowering *lowering)
 {
     Lexer *lexer = &lowering->lexer;
-    Token first = lexer->token;
+    PtxToken first = lexer->token;
     if (!lowering->has_lines) lowering->source.line = first.line;
     if (lexer_accept(lexer, ";")) return true;
-    if (lexer_accept(lexer, ".loc")) return parse_location(lowering);
+    if (lexer_accept(lexer, ".loc")) return lines_parse_location(lowering);
     if (lexer_accept(lexer, ".pragma")) return lexer_skip_past(lexer, ";");
     if (first.kind == TOKEN_DIRECTIVE) return parse_declarations(lowering);
     if (lexer_take(lexer).kind == TOKEN_WORD && lexer_accept(lexer, ":")) return parse_label(lowering, first);
@@ -156,24 +159,24 @@ static bool parse_statement(Lowering *lowering)
     return parse_instruction(lowering);
 }
 
-bool lower_body(Lowering *lowering)
+bool body_lower(Lowering *lowering)
 {
     Lexer *lexer = &lowering->lexer;
     if (!lexer_sees(lexer, "{")) return lexer_expect(lexer, "{");
     const Function *function = lowering->activation->function;
     uint32_t depth = 0;
     do {
-        Token token = lexer->token;
+        PtxToken token = lexer->token;
         if (token.text.start >= function->header.text.start + function->bytes)
             return FAIL_AT(lexer, token, "a statement of `%.*s` runs on to here: is a `;` missing?",
                            SHOWN(function->name));
         if (lexer_accept(lexer, "{")) {
             if (++depth > LIMIT_NESTING)
                 return FAIL_AT(lexer, token, "braces nest deeper than the limit of %d", LIMIT_NESTING);
-            if (!open_scope(lowering, lowering->scope)) return false;
+            if (!scope_open(lowering, lowering->scope)) return false;
         } else if (lexer_accept(lexer, "}")) {
             depth--;
-            close_scope(lowering);
+            scope_close(lowering);
         } else if (!parse_statement(lowering)) {
             return false;
         }

@@ -35,7 +35,7 @@ static bool read_literal(Span text, Operand *value)
 
 static bool parse_literal(Lexer *lexer, Operand *value)
 {
-    Token token;
+    PtxToken token;
     if (!lexer_expect_kind(lexer, TOKEN_NUMBER, "a number", &token)) return false;
     return read_literal(token.text, value) || FAIL_AT(lexer, token, "this is not a number that PTX can hold");
 }
@@ -44,7 +44,7 @@ static bool parse_binary(Lexer *lexer, int weakest, int depth, Operand *value);
 
 static bool parse_unary(Lexer *lexer, int depth, Operand *value)
 {
-    Token token = lexer->token;
+    PtxToken token = lexer->token;
     if (depth > LIMIT_NESTING) return FAIL_AT(lexer, token, "this nests deeper than the limit of %d", LIMIT_NESTING);
     if (lexer_accept(lexer, "(")) return parse_binary(lexer, 1, depth + 1, value) && lexer_expect(lexer, ")");
     if (lexer_accept(lexer, "WARP_SZ")) {
@@ -66,7 +66,7 @@ static bool parse_unary(Lexer *lexer, int depth, Operand *value)
     return true;
 }
 
-static int strength_of(Token token)
+static int strength_of(PtxToken token)
 {
     static const char *const levels[] = {"|", "^", "&", "<< >>", "+ -", "* / %"};
     for (int i = 0; token.kind == TOKEN_MARK && i < (int)COUNT_OF(levels); i++)
@@ -97,7 +97,7 @@ static bool parse_binary(Lexer *lexer, int weakest, int depth, Operand *value)
 {
     if (!parse_unary(lexer, depth, value)) return false;
     for (int strength; (strength = strength_of(lexer->token)) >= weakest;) {
-        Token token = lexer_take(lexer);
+        PtxToken token = lexer_take(lexer);
         Operand right;
         if (!parse_binary(lexer, strength + 1, depth + 1, &right)) return false;
         if (value->type != TYPE_S64 || right.type != TYPE_S64)
@@ -110,23 +110,23 @@ static bool parse_binary(Lexer *lexer, int weakest, int depth, Operand *value)
     return true;
 }
 
-bool parse_constant(Lexer *lexer, Operand *immediate)
+bool constant_parse(Lexer *lexer, Operand *immediate)
 {
     return parse_binary(lexer, 1, 0, immediate);
 }
 
-bool parse_integer(Lexer *lexer, uint64_t *value)
+bool constant_parse_integer(Lexer *lexer, uint64_t *value)
 {
-    Token token = lexer->token;
+    PtxToken token = lexer->token;
     Operand constant;
-    if (!parse_constant(lexer, &constant)) return false;
+    if (!constant_parse(lexer, &constant)) return false;
     *value = constant.bits;
     return constant.type == TYPE_S64 || FAIL_AT(lexer, token, "expected an integer");
 }
 
-bool parse_count(Lexer *lexer, uint32_t least, uint32_t most, uint32_t *count)
+bool constant_parse_count(Lexer *lexer, uint32_t least, uint32_t most, uint32_t *count)
 {
-    Token token = lexer->token;
+    PtxToken token = lexer->token;
     Operand constant;
     if (!parse_literal(lexer, &constant)) return false;
     if (constant.type != TYPE_S64 || constant.bits < least || constant.bits > most)

@@ -4,23 +4,29 @@
 
 #include "cuda/compile/scanner.h"
 
+Aliases aliases_new(void)
+{
+    return (Aliases){name_table_new(), g_array_new(FALSE, FALSE, sizeof(Span))};
+}
+
 bool aliases_find(const Aliases *aliases, Span name, Span *meaning)
 {
     uint64_t index;
-    if (!table_get(&aliases->names, 0, name, &index)) return false;
-    *meaning = aliases->meanings.items[index];
+    if (!name_table_get(aliases->names, 0, name, &index)) return false;
+    *meaning = g_array_index(aliases->meanings, Span, index);
     return true;
 }
 
-bool aliases_add(Aliases *aliases, Span name, Span meaning)
+void aliases_add(Aliases *aliases, Span name, Span meaning)
 {
     Span earlier;
     // Which of two definitions holds is up to the preprocessor, so the name stays unknown.
     if (aliases_find(aliases, name, &earlier) && !spans_equal(earlier, meaning)) meaning.length = 0;
-    return table_put(&aliases->names, 0, name, aliases->meanings.count) && LIST_PUSH(aliases->meanings, meaning);
+    name_table_put(aliases->names, 0, name, aliases->meanings->len);
+    g_array_append_val(aliases->meanings, meaning);
 }
 
-bool aliases_collect(Aliases *aliases, const char *source)
+void aliases_collect(Aliases *aliases, const char *source)
 {
     enum { LONGEST = 12 };
     for (Lexeme at = scan_first(source); at.text.length; at = scan_next(at)) {
@@ -31,18 +37,17 @@ bool aliases_collect(Aliases *aliases, const char *source)
             last = next;
             next = scan_next(next);
         }
-        bool added = lexeme_is(at, "typedef")
-                         ? aliases_add(aliases, last.text, span_between(first.text.start, last.text.start))
-                         : aliases_add(aliases, first.text, span_between(span_end(first.text), span_end(last.text)));
-        if (!added) return false;
+        if (lexeme_is(at, "typedef"))
+            aliases_add(aliases, last.text, span_between(first.text.start, last.text.start));
+        else
+            aliases_add(aliases, first.text, span_between(span_end(first.text), span_end(last.text)));
     }
-    return true;
 }
 
 void aliases_free(Aliases *aliases)
 {
-    free(aliases->names.entries);
-    free(aliases->meanings.items);
+    g_hash_table_unref(aliases->names);
+    g_array_unref(aliases->meanings);
 }
 
 static const struct {
@@ -98,7 +103,7 @@ static CType read_type(Span text, const Aliases *aliases, int lookups)
     Span meaning;
     if (!named.text.length)
         type = width ? (CType){(PtxType)((is_unsigned ? TYPE_U8 : TYPE_S8) + width - 1), 1, 0} : type;
-    else if (lookups && aliases_find(aliases, named.text, &meaning))
+    else if (lookups && aliases && aliases_find(aliases, named.text, &meaning))
         type = read_type(meaning, aliases, lookups - 1);
     else
         type = ctype_named(named.text);

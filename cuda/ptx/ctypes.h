@@ -1,19 +1,18 @@
 // What the text of a C++ type, such as `const uchar4 *`, says about its values.
 #pragma once
 
-#include "cuda/base/list.h"
 #include "cuda/ir/kernel.h"
-#include "cuda/ptx/table.h"
+#include "cuda/ptx/name_table.h"
 
-// A source file's typedefs, `using` names and plain macros. A zeroed one is empty.
+// A source file's typedefs, `using` names and plain macros.
 typedef struct {
-    Table names;
-    LIST(Span) meanings;
+    GHashTable *names;
+    GArray *meanings; // of Span
 } Aliases;
 
-// Both are false when out of memory.
-bool aliases_add(Aliases *aliases, Span name, Span meaning);
-bool aliases_collect(Aliases *aliases, const char *source);
+Aliases aliases_new(void);
+void aliases_add(Aliases *aliases, Span name, Span meaning);
+void aliases_collect(Aliases *aliases, const char *source);
 
 bool aliases_find(const Aliases *aliases, Span name, Span *meaning);
 void aliases_free(Aliases *aliases);

@@ -3,25 +3,25 @@
 #include "cuda/base/limits.h"
 #include "cuda/ptx/constant.h"
 
-bool starts_declaration(Token token)
+bool declaration_starts(PtxToken token)
 {
     return span_among(token.text, ".reg .param .local .shared .const .global .tex .extern", ' ');
 }
 
 static bool parse_alignment(Lexer *lexer, Declaration *declaration)
 {
-    Token token = lexer->token;
+    PtxToken token = lexer->token;
     uint32_t alignment;
-    if (!parse_count(lexer, 1, 1U << 16, &alignment)) return false;
+    if (!constant_parse_count(lexer, 1, 1U << 16, &alignment)) return false;
     if (alignment & (alignment - 1)) return FAIL_AT(lexer, token, "an alignment must be a power of two");
     if (!declaration->pointer) declaration->alignment = alignment; // after .ptr it is that of what is pointed to
     return true;
 }
 
-bool parse_specifiers(Lexer *lexer, Declaration *declaration)
+bool declaration_parse_specifiers(Lexer *lexer, Declaration *declaration)
 {
     *declaration = (Declaration){.vector = 1, .external = lexer_accept(lexer, ".extern")};
-    if (!starts_declaration(lexer->token)) return FAIL_EXPECTED(lexer, "a declaration");
+    if (!declaration_starts(lexer->token)) return FAIL_EXPECTED(lexer, "a declaration");
     Span first = lexer_take(lexer).text;
     declaration->is_register = span_is(first, ".reg");
     if (!space_named(span_between(first.start + 1, span_end(first)), &declaration->space))
@@ -29,7 +29,7 @@ bool parse_specifiers(Lexer *lexer, Declaration *declaration)
 
     bool opaque = false;
     while (lexer->token.kind == TOKEN_DIRECTIVE) {
-        Token token = lexer_take(lexer);
+        PtxToken token = lexer_take(lexer);
         Span word = span_between(token.text.start + 1, span_end(token.text));
         Space pointed_to;
         if (type_named(word)) {
@@ -63,7 +63,7 @@ static bool parse_extents(Lexer *lexer, Declaration *declaration)
     for (; rank < MAX_RANK - 1 && lexer_accept(lexer, "["); rank++) {
         extents[rank] = 0;
         bool left_out = rank == 0 && lexer_sees(lexer, "]");
-        if ((!left_out && !parse_integer(lexer, &extents[rank])) || !lexer_expect(lexer, "]")) return false;
+        if ((!left_out && !constant_parse_integer(lexer, &extents[rank])) || !lexer_expect(lexer, "]")) return false;
     }
     if (declaration->vector > 1) extents[rank++] = declaration->vector;
 
@@ -87,13 +87,13 @@ static bool skip_initializer(Lexer *lexer)
     return true;
 }
 
-bool parse_declarator(Lexer *lexer, Declaration *declaration)
+bool declaration_parse_declarator(Lexer *lexer, Declaration *declaration)
 {
     declaration->range = 0;
-    declaration->initializer = (Token){0};
+    declaration->initializer = (PtxToken){0};
     if (!lexer_expect_kind(lexer, TOKEN_WORD, "a name", &declaration->name)) return false;
     if (declaration->is_register && lexer_accept(lexer, "<") &&
-        !(parse_count(lexer, 0, UINT32_MAX, &declaration->range) && lexer_expect(lexer, ">")))
+        !(constant_parse_count(lexer, 0, UINT32_MAX, &declaration->range) && lexer_expect(lexer, ">")))
         return false;
     if (!parse_extents(lexer, declaration)) return false;
 

@@ -7,7 +7,7 @@
 enum { MAX_RANK = 8 };
 
 typedef struct {
-    Token name;
+    PtxToken name;
     bool is_register;
     Space space;
     PtxType type;       // TYPE_NONE for a texture, a sampler, a surface or 128 bits
@@ -19,11 +19,11 @@ typedef struct {
     uint32_t rank;              // a vector counts as the last dimension
     uint64_t strides[MAX_RANK]; // bytes from one item of each dimension to the next
     uint64_t size;              // bytes; 0 where the first extent is left out
-    Token initializer;          // TOKEN_END where there is none
+    PtxToken initializer;       // TOKEN_END where there is none
 } Declaration;
 
-bool starts_declaration(Token token);
+bool declaration_starts(PtxToken token);
 
 // A declaration is its specifiers and then one or more declarators, with commas between.
-bool parse_specifiers(Lexer *lexer, Declaration *declaration);
-bool parse_declarator(Lexer *lexer, Declaration *declaration);
+bool declaration_parse_specifiers(Lexer *lexer, Declaration *declaration);
+bool declaration_parse_declarator(Lexer *lexer, Declaration *declaration);

@@ -61,20 +61,21 @@ static const char *past_blanks(const char *at, uint32_t *line)
     }
 }
 
-static Token token_from(const char *at, uint32_t line)
+static PtxToken token_from(const char *at, uint32_t line)
 {
     at = past_blanks(at, &line);
-    if (!*at) return (Token){TOKEN_END, line, {at, 0}};
+    if (!*at) return (PtxToken){TOKEN_END, line, {at, 0}};
     if (is_digit(*at) || (*at == '.' && is_digit(at[1])))
-        return (Token){TOKEN_NUMBER, line, span_between(at, past_number(at))};
+        return (PtxToken){TOKEN_NUMBER, line, span_between(at, past_number(at))};
     if (continues_name(*at) || (*at == '%' && continues_name(at[1])))
-        return (Token){TOKEN_WORD, line, span_between(at, past_dotted_name(at + 1))};
-    if (*at == '.' && continues_name(at[1])) return (Token){TOKEN_DIRECTIVE, line, span_between(at, past_name(at + 1))};
+        return (PtxToken){TOKEN_WORD, line, span_between(at, past_dotted_name(at + 1))};
+    if (*at == '.' && continues_name(at[1]))
+        return (PtxToken){TOKEN_DIRECTIVE, line, span_between(at, past_name(at + 1))};
     if (*at == '"') {
         const char *end = past_string(at);
-        return (Token){end ? TOKEN_STRING : TOKEN_MARK, line, span_between(at, end ? end : strchrnul(at, '\n'))};
+        return (PtxToken){end ? TOKEN_STRING : TOKEN_MARK, line, span_between(at, end ? end : strchrnul(at, '\n'))};
     }
-    return (Token){TOKEN_MARK, line, {at, (*at == '<' || *at == '>') && at[1] == *at ? 2 : 1}};
+    return (PtxToken){TOKEN_MARK, line, {at, (*at == '<' || *at == '>') && at[1] == *at ? 2 : 1}};
 }
 
 Lexer lexer_start(const char *label, const Blob *ptx, Error *error)
@@ -82,9 +83,9 @@ Lexer lexer_start(const char *label, const Blob *ptx, Error *error)
     return (Lexer){label, ptx, token_from(past_byte_order_mark((const char *)ptx->data), 1), error};
 }
 
-Token lexer_take(Lexer *lexer)
+PtxToken lexer_take(Lexer *lexer)
 {
-    Token taken = lexer->token;
+    PtxToken taken = lexer->token;
     lexer->token = token_from(span_end(taken.text), taken.line);
     return taken;
 }
@@ -104,12 +105,13 @@ bool lexer_accept(Lexer *lexer, const char *text)
 bool lexer_expect(Lexer *lexer, const char *text)
 {
     if (lexer_accept(lexer, text)) return true;
-    char quoted[32];
-    snprintf(quoted, sizeof quoted, "`%s`", text);
-    return FAIL_EXPECTED(lexer, quoted);
+    char *quoted = g_strdup_printf("`%s`", text);
+    (void)FAIL_EXPECTED(lexer, quoted);
+    g_free(quoted);
+    return false;
 }
 
-bool lexer_expect_kind(Lexer *lexer, TokenKind kind, const char *description, Token *token)
+bool lexer_expect_kind(Lexer *lexer, TokenKind kind, const char *description, PtxToken *token)
 {
     if (lexer->token.kind != kind) return FAIL_EXPECTED(lexer, description);
     *token = lexer_take(lexer);
@@ -128,7 +130,7 @@ bool lexer_skip_braces(Lexer *lexer)
     if (!lexer_sees(lexer, "{")) return lexer_expect(lexer, "{");
     size_t depth = 0;
     do {
-        const Token *token = &lexer->token;
+        const PtxToken *token = &lexer->token;
         if (token->kind == TOKEN_END) return lexer_expect(lexer, "}");
         depth += *token->text.start == '{';
         depth -= *token->text.start == '}';
@@ -140,13 +142,13 @@ bool lexer_skip_braces(Lexer *lexer)
     return true;
 }
 
-void lexer_report(const Lexer *lexer, Token token, const char *format, ...)
+void lexer_report(const Lexer *lexer, PtxToken token, const char *format, ...)
 {
     enum { CONTEXT = 80 };
-    char message[1024], excerpt[2 * CONTEXT + 1] = "";
+    char excerpt[2 * CONTEXT + 1] = "";
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
 
     const char *at = token.text.start, *start = at;
@@ -155,6 +157,7 @@ void lexer_report(const Lexer *lexer, Token token, const char *format, ...)
         excerpt[i] = (char)(start[i] >= ' ' && start[i] <= '~' ? start[i] : ' ');
     error_set(lexer->error, "%s:%u: %s\n    %s\n    %*s^", lexer->label, token.line, message, excerpt,
               (int)(at - start), "");
+    g_free(message);
 }
 
 void lexer_skip_to(Lexer *lexer, const char *texts)

@@ -22,15 +22,15 @@ typedef struct {
     uint32_t vector;
     uint32_t index;   // of the first register (or UNSET), the slot or the labelled instruction; a range's length
     uint64_t address; // of a variable
-    Token targets;
-} Symbol;
+    PtxToken targets;
+} PtxSymbol;
 
 // A call's parameter or result. One that is only ever read and written whole becomes a register.
 typedef struct {
     uint32_t offset, size; // within the call frame
     bool in_memory;
     Operand holder;
-} Slot;
+} CallSlot;
 
 typedef struct {
     uint32_t instruction, slot;
@@ -40,32 +40,30 @@ typedef struct {
 typedef struct {
     uint32_t slot; // UNSET for a register or an immediate
     Operand operand;
-} Value;
-
-typedef LIST(Value) Values;
+} CallValue;
 
 typedef struct {
     uint32_t slot; // or UNSET
     Operand base;
     uint64_t offset;
-} Address;
+} PtxAddress;
 
 typedef struct {
     uint32_t parent;      // UNSET for a function's outermost
     uint32_t frame_bytes; // of the call frame, in use when the scope opened
-} Scope;
+} PtxScope;
 
 // A branch whose label may not have been seen yet.
 typedef struct {
     uint32_t instruction, scope;
-    Token label; // TOKEN_END for the end of the function
+    PtxToken label; // TOKEN_END for the end of the function
 } Jump;
 
 // One inlined copy of a function.
 typedef struct Activation {
     const struct Activation *caller;
     const Function *function;
-    size_t first_jump;
+    uint32_t first_jump;
 } Activation;
 
 typedef struct {
@@ -77,118 +75,54 @@ typedef struct {
     const Activation *activation;
     size_t text_read;
 
-    LIST(Instruction) instructions;
-    LIST(PtxType) registers;
-    LIST(Parameter) parameters;
-    LIST(Jump) jumps;
-    LIST(uint32_t) global_pointers; // the registers that went through cvta.to.global
+    GArray *instructions;  // of Instruction
+    GArray *registers;     // of PtxType
+    GArray *parameters;    // of Parameter
+    GArray *jumps;         // of Jump
+    GHashTable *spellings; // each that has been seen, to its place in `decoded`
+    GArray *decoded;       // of Instruction
 
-    LIST(Symbol) symbols;
-    LIST(Scope) scopes;
+    GArray *symbols; // of PtxSymbol
+    GArray *scopes;  // of PtxScope
     uint32_t scope;
-    Table names; // by scope, to symbols
+    GHashTable *names; // by scope, to symbols
 
-    LIST(Slot) slots;
-    LIST(SlotAccess) slot_accesses;
-    uint32_t frame_bytes; // in use now
-    bool *addressed;      // by function: whether a pointer can name it. NULL until a call needs to know
+    GArray *slots;         // of CallSlot
+    GArray *slot_accesses; // of SlotAccess
+    uint32_t frame_bytes;  // in use now
+    bool *addressed;       // by function: whether a pointer can name it. NULL until a call needs to know
 
-    LIST(Variable) small_variables;
-    LIST(Variable) global_variables;
-    Table addresses;                                                // by where in the text a variable is declared
+    GArray *small_variables;                                        // of Variable
+    GArray *global_variables;                                       // of Variable
+    GHashTable *addresses;                                          // by where in the text a variable is declared
     uint64_t dynamic_address, frame_address;                        // 0 until they are needed
     uint32_t counted_bytes[SPACE_PARAM], placed_bytes[SPACE_PARAM]; // by Space: as CUDA packs them, and as we do
     uint64_t initial_bytes, global_bytes;
 
-    LIST(const char *) files;
-    Table file_indices; // by path; UNSET for a library's
-    Table places;       // by a .loc's file, line and column, to the user's line
-    SourceLine source;  // of the instruction being read
-    bool has_lines;     // without them, lines are the PTX's own
-    SourceLine origin;  // of the entry itself
+    GArray *files;            // of const char *
+    GHashTable *file_indices; // by path; UNSET for a library's
+    GHashTable *places;       // by a .loc's file, line and column, to the user's line
+    SourceLine source;        // of the instruction being read
+    bool has_lines;           // without them, lines are the PTX's own
+    SourceLine origin;        // of the entry itself
 } Lowering;
 
-// An instruction as it is written.
-typedef struct {
-    Token opcode;
-    Instruction instruction; // with its spelling, guard and operand count
-    Operand operands[MAX_OPERANDS];
-    uint32_t address_position; // how many operands precede the address, or UNSET
-    Address address;
-} Statement;
+// These make and free the arrays and tables.
+void lowering_start(Lowering *lowering);
+void lowering_clear(Lowering *lowering);
 
-// lowering.c
-Kernel *lower_entry(const Module *module, const Entry *entry, Error *error);
-bool emit(Lowering *lowering, Instruction instruction, const Operand *operands);
-const char *move_spelling(Lowering *lowering, PtxType type);
-bool emit_move(Lowering *lowering, Operand guard, PtxType type, Operand to, Operand from);
-bool emit_bra(Lowering *lowering, Operand guard, uint32_t target);
-bool new_register(Lowering *lowering, PtxType type, Operand *operand);
-void refuse(Lowering *lowering, const char *format, ...) __attribute__((format(printf, 2, 3)));
-#define REFUSE(lowering, ...) (refuse(lowering, __VA_ARGS__), false) // valid PTX that cannot be traced
+// An instruction to emit. The spelling is copied, and decoded only the first time.
+Instruction lowering_decode(Lowering *lowering, Span spelling);
+Instruction lowering_instruction(Lowering *lowering, const char *spelling, Operand guard, uint32_t operand_count);
+Instruction lowering_move(Lowering *lowering, Operand guard, PtxType type);
 
-// scope.c
-bool open_scope(Lowering *lowering, uint32_t parent);
-void close_scope(Lowering *lowering);
-bool define(Lowering *lowering, Token name, Symbol symbol);
-bool declare(Lowering *lowering, const Declaration *declaration);
-Symbol *look_up(const Lowering *lowering, uint32_t scope, Span name); // valid until the next definition
-bool find_register(Lowering *lowering, Token name, Operand *operand); // OPERAND_NONE where it names none
+// Here and in the other files, false means that the error is set.
+bool lowering_emit(Lowering *lowering, Instruction instruction, const Operand *operands);
+bool lowering_emit_move(Lowering *lowering, Operand guard, PtxType type, Operand to, Operand from);
+bool lowering_emit_branch(Lowering *lowering, Operand guard, uint32_t target);
+bool lowering_new_register(Lowering *lowering, PtxType type, Operand *operand);
+bool lowering_count_text(Lowering *lowering,
+                         size_t bytes); // that is read again; it bounds the time that lowering takes
 
-// operand.c
-bool parse_operand(Lowering *lowering, Operand *operand);
-bool copy_special(Lowering *lowering, Operand *operand); // into a register, where it is a special one
-bool parse_address(Lowering *lowering, Address *address);
-bool parse_symbol_address(Lowering *lowering, Address *address);
-
-// body.c
-bool lower_body(Lowering *lowering);
-bool count_text(Lowering *lowering, size_t bytes); // that is read again; it bounds the time that lowering takes
-
-// instruction.c and access.c
-bool lower_instruction(Lowering *lowering, Token opcode, Operand guard);
-bool opcode_among(Span spelling, const char *opcodes); // by its first word; spaces part the opcodes
-bool wrong_operands(Lowering *lowering, const Statement *statement);
-bool refuse_instruction(Lowering *lowering, const Statement *statement);
-bool lower_access(Lowering *lowering, Statement *statement);
-
-// call.c and slot.c
-bool lower_call(Lowering *lowering);
-PtxType bits_type(uint64_t size);
-bool new_slot(Lowering *lowering, const Declaration *declaration, uint32_t *slot);
-bool slot_address(Lowering *lowering, uint32_t slot, uint64_t *address);
-bool emit_slot_access(Lowering *lowering, uint32_t slot, Instruction access, Operand value);
-bool settle_slots(Lowering *lowering);
-
-// callees.c
-bool find_addressed_functions(Lowering *lowering);
-uint32_t value_size(const Lowering *lowering, Value value);
-bool function_fits(const Lowering *lowering, const Function *function, const Values *results, const Values *arguments);
-
-// Distinct, not null, and the same for each kernel of a module.
-static inline uint64_t function_address(uint64_t index)
-{
-    return 8 * (index + 1);
-}
-
-// variables.c and initializer.c
-bool place_module_variables(Lowering *lowering);
-bool variable_address(Lowering *lowering, const Declaration *declaration, uint64_t *address);
-bool call_frame_address(Lowering *lowering, uint32_t bytes, uint64_t *address); // grows it to `bytes`
-bool reserve_memory(Lowering *lowering, Variable *variable, uint32_t alignment);
-bool finish_variables(Lowering *lowering);
-bool read_initializer(Lowering *lowering, const Declaration *declaration, uint64_t address);
-Variable *nth_variable(Lowering *lowering, size_t index);
-Variable *variable_at(Lowering *lowering, uint64_t address);
-
-// loops.c
-bool describe_loops(Lowering *lowering);
-
-// lines.c
-bool start_lines(Lowering *lowering);
-bool parse_location(Lowering *lowering);
-
-// signature.c and flow.c
-#define UNDECIDED_TYPE TYPE_B64 // of a parameter that is a pointer or an integer: its uses will tell
-bool describe_from_source(Lowering *lowering, const Entry *entry);
-bool trace_pointers(Lowering *lowering);
+void lowering_refuse(Lowering *lowering, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define REFUSE(lowering, ...) (lowering_refuse(lowering, __VA_ARGS__), false) // valid PTX that cannot be traced

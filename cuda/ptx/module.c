@@ -6,47 +6,45 @@
 #include "cuda/base/text.h"
 #include "cuda/compile/demangle.h"
 #include "cuda/compile/paths.h"
-#include "cuda/ptx/lowering.h"
+#include "cuda/ptx/entry.h"
+#include "cuda/ptx/outline.h"
 
-static bool add_entry(Module *module, uint32_t function, bool own)
+static void add_entry(Module *module, uint32_t function, bool own)
 {
-    Span symbol = module->functions.items[function].name;
-    Entry entry = {.function = function, .signature = demangle(&module->arena, symbol)};
-    if (!entry.signature) return false;
+    Span symbol = g_array_index(module->functions, Function, function).name;
+    PtxEntry entry = {.function = function, .signature = arena_take(&module->arena, demangle_symbol(symbol))};
     bool from_library = starts_with(entry.signature, "cub::") || starts_with(entry.signature, "thrust::") ||
                         starts_with(entry.signature, "_ZN3cub") || starts_with(entry.signature, "_ZN6thrust");
-    if (from_library == own) return true;
+    if (from_library == own) return;
     Span name = without_parameters(span_of(entry.signature));
     entry.symbol = arena_copy(&module->arena, symbol.start, symbol.length);
     entry.choice = entry.name = arena_copy(&module->arena, name.start, name.length);
-    return entry.symbol && entry.name && LIST_PUSH(module->entries, entry);
+    g_array_append_val(module->entries, entry);
 }
 
-static bool add_entries(Module *module, bool own)
+static void add_entries(Module *module, bool own)
 {
-    for (uint32_t i = 0; i < module->functions.count; i++) {
-        const Function *function = &module->functions.items[i];
-        if (function->is_entry && function->bytes && !add_entry(module, i, own)) return false;
+    for (uint32_t i = 0; i < module->functions->len; i++) {
+        const Function *function = &g_array_index(module->functions, Function, i);
+        if (function->is_entry && function->bytes) add_entry(module, i, own);
     }
-    if (own) module->own_entry_count = module->entries.count;
-    return true;
+    if (own) module->own_entry_count = module->entries->len;
 }
 
-static bool tell_overloads_apart(Module *module)
+static void tell_overloads_apart(Module *module)
 {
-    Table seen = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < module->entries.count; i++) {
-        Entry *entry = &module->entries.items[i];
+    GHashTable *seen = name_table_new();
+    for (size_t i = 0; i < module->entries->len; i++) {
+        PtxEntry *entry = &g_array_index(module->entries, PtxEntry, i);
         uint64_t other;
-        if (table_get(&seen, 0, span_of(entry->name), &other)) {
+        if (name_table_get(seen, 0, span_of(entry->name), &other)) {
             entry->choice = entry->signature;
-            module->entries.items[other].choice = module->entries.items[other].signature;
+            g_array_index(module->entries, PtxEntry, other).choice =
+                g_array_index(module->entries, PtxEntry, other).signature;
         }
-        ok = table_put(&seen, 0, span_of(entry->name), i);
+        name_table_put(seen, 0, span_of(entry->name), i);
     }
-    free(seen.entries);
-    return ok;
+    g_hash_table_unref(seen);
 }
 
 // The compiler writes a full path for the user's file. The one with the longest ending in common is taken to be it.
@@ -55,11 +53,11 @@ static void recognize_own_file(Module *module)
     const char **best = NULL;
     size_t most = 0;
     char *full = absolute_path(module->path);
-    for (size_t i = 0; module->source && i < module->files.count; i++) {
-        size_t shared = shared_path_ending(module->files.items[i], full ? full : module->path);
+    for (size_t i = 0; module->source && i < module->files->len; i++) {
+        size_t shared = shared_path_ending(g_array_index(module->files, const char *, i), full ? full : module->path);
         if (shared <= most) continue;
         most = shared;
-        best = &module->files.items[i];
+        best = &g_array_index(module->files, const char *, i);
     }
     free(full);
     if (best) *best = module->path;
@@ -72,20 +70,22 @@ static bool fill_module(Module *module, const char *path, Error *error)
                     grouped(LIMIT_SOURCE_BYTES).text);
     module->path = arena_format(&module->arena, "%s", path);
     module->label = module->source ? arena_format(&module->arena, "the PTX of %s", path) : module->path;
-    if (!module->path || !module->label) return FAIL_NO_MEMORY(error);
     if (!outline_parse(module, error)) return false;
     recognize_own_file(module);
-    return (add_entries(module, true) && add_entries(module, false) && tell_overloads_apart(module)) ||
-           FAIL_NO_MEMORY(error);
+    add_entries(module, true);
+    add_entries(module, false);
+    tell_overloads_apart(module);
+    return true;
 }
 
 Module *module_parse(const char *path, Blob *ptx, Blob *source, Error *error)
 {
-    Module *module = calloc(1, sizeof *module);
-    if (!module) {
-        (void)FAIL_NO_MEMORY(error);
-        return NULL;
-    }
+    Module *module = g_new0(Module, 1);
+    module->functions = g_array_new(FALSE, FALSE, sizeof(Function));
+    module->variables = g_array_new(FALSE, FALSE, sizeof(Declaration));
+    module->files = g_array_new(FALSE, FALSE, sizeof(const char *));
+    module->entries = g_array_new(FALSE, FALSE, sizeof(PtxEntry));
+    module->names = name_table_new();
     module->ptx = blob_retain(ptx);
     module->source = source == ptx ? NULL : blob_retain(source);
     if (fill_module(module, path, error)) return module;
@@ -98,13 +98,13 @@ void module_free(Module *module)
     if (!module) return;
     blob_release(module->ptx);
     blob_release(module->source);
-    free(module->functions.items);
-    free(module->variables.items);
-    free((void *)module->files.items);
-    free(module->entries.items);
-    free(module->names.entries);
+    g_array_unref(module->functions);
+    g_array_unref(module->variables);
+    g_array_unref(module->files);
+    g_array_unref(module->entries);
+    g_hash_table_unref(module->names);
     arena_free(module->arena);
-    free(module);
+    g_free(module);
 }
 
 size_t module_entry_count(const Module *module)
@@ -114,7 +114,7 @@ size_t module_entry_count(const Module *module)
 
 const char *module_entry_name(const Module *module, size_t index)
 {
-    return module->entries.items[index].choice;
+    return g_array_index(module->entries, PtxEntry, index).choice;
 }
 
 const char *module_note(const Module *module)
@@ -134,7 +134,7 @@ static bool same_but_for_spaces(Span name, const char *wanted)
 
 enum { NO_MATCH, PARTIAL_MATCH, NAME_MATCH, EXACT_MATCH };
 
-static int match(const Entry *entry, const char *wanted)
+static int match(const PtxEntry *entry, const char *wanted)
 {
     Span name = span_of(entry->name), family = without_template_arguments(name);
     if (strcmp(entry->symbol, wanted) == 0 || same_but_for_spaces(span_of(entry->signature), wanted))
@@ -152,24 +152,24 @@ static void list_choices(const Module *module, const char *wanted, int least, Er
     enum { MOST_LISTED = 40 };
     size_t count = 0;
     for (size_t i = 0; i < module->own_entry_count; i++) {
-        const Entry *entry = &module->entries.items[i];
+        const PtxEntry *entry = &g_array_index(module->entries, PtxEntry, i);
         if ((least == NO_MATCH || match(entry, wanted) >= least) && count++ < MOST_LISTED)
             error_append(error, "\n    %.160s", entry->choice);
     }
     if (count > MOST_LISTED) error_append(error, "\n    and %zu more", count - MOST_LISTED);
 }
 
-static const Entry *find_entry(const Module *module, const char *wanted, Error *error)
+static const PtxEntry *find_entry(const Module *module, const char *wanted, Error *error)
 {
-    const Entry *found = module->entries.items;
+    const PtxEntry *found = (PtxEntry *)module->entries->data;
     size_t count = wanted ? 0 : module->own_entry_count;
     int best = NO_MATCH;
-    for (size_t i = 0; wanted && i < module->entries.count; i++) {
-        int quality = match(&module->entries.items[i], wanted);
+    for (size_t i = 0; wanted && i < module->entries->len; i++) {
+        int quality = match(&g_array_index(module->entries, PtxEntry, i), wanted);
         if (quality == NO_MATCH || quality < best) continue;
         count = quality == best ? count + 1 : 1;
         best = quality;
-        found = &module->entries.items[i];
+        found = &g_array_index(module->entries, PtxEntry, i);
     }
     if (count == 1) return found;
 
@@ -191,32 +191,22 @@ static const Entry *find_entry(const Module *module, const char *wanted, Error *
 
 Kernel *module_kernel(const Module *module, const char *entry, Error *error)
 {
-    const Entry *found = find_entry(module, entry, error);
-    return found ? lower_entry(module, found, error) : NULL;
-}
-
-static Span first_error(const char *messages)
-{
-    const char *start = strstr(messages, "error");
-    start = start ? start : messages;
-    while (start > messages && start[-1] != '\n') start--;
-    return span_between(start, strchrnul(start, '\n'));
+    const PtxEntry *found = find_entry(module, entry, error);
+    return found ? entry_lower(module, found, error) : NULL;
 }
 
 Module *module_compile(const char *path, Blob *source, const CompileOptions *options, Error *error)
 {
-    g_auto(Error) host_failure = {0};
-    Blob *ptx = compile_to_ptx(path, source, options, &host_failure, error);
-    Module *module = ptx ? module_parse(path, ptx, source, error) : NULL;
-    blob_release(ptx);
-    if (!module || !host_failure.text) return module;
+    g_auto(Compilation) compilation = {0};
+    if (!compile_source(path, source, options, &compilation, error)) return NULL;
+    Module *module = module_parse(path, compilation.ptx, source, error);
+    if (!module || !compilation.host_messages) return module;
     if (!module_entry_count(module)) {
-        error_copy(error, &host_failure);
+        error_set(error, "%s", compilation.host_messages);
         module_free(module);
         return NULL;
     }
-    Span cause = first_error(host_failure.text);
-    module->note = arena_format(&module->arena, "only the device code was compiled, since the rest fails: %.*s",
-                                (int)cause.length, cause.start);
+    module->note = arena_format(&module->arena, "only the device code was compiled, since the rest fails: %s",
+                                compilation.first_host_error);
     return module;
 }

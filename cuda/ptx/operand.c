@@ -1,8 +1,12 @@
-// Operands and addresses, with each name replaced by a register's number or a variable's address.
+#include "cuda/ptx/operand.h"
+
 #include <fnmatch.h>
 #include <stdio.h>
 
-#include "cuda/ptx/lowering.h"
+#include "cuda/ptx/callees.h"
+#include "cuda/ptx/scope.h"
+#include "cuda/ptx/slot.h"
+#include "cuda/ptx/variables.h"
 
 // Registers that tell of the hardware read the same everywhere. A launch has no clusters, so each block is its own.
 static const struct {
@@ -47,25 +51,26 @@ static Operand special_register(Span name)
         if (span_among(name, other_names[i].names, ' ')) operand.index = other_names[i].special;
     if (operand.index != UNSET) return operand;
 
-    char text[32];
-    snprintf(text, sizeof text, "%.*s", SHOWN(name));
-    for (size_t i = 0; i < COUNT_OF(fixed_registers); i++)
-        if (fnmatch(fixed_registers[i].pattern, text, 0) == 0) return operand_immediate(fixed_registers[i].value);
-    return (Operand){0};
+    char *text = g_strndup(name.start, name.length);
+    operand = (Operand){0};
+    for (size_t i = 0; i < COUNT_OF(fixed_registers) && operand.kind == OPERAND_NONE; i++)
+        if (fnmatch(fixed_registers[i].pattern, text, 0) == 0) operand = operand_immediate(fixed_registers[i].value);
+    g_free(text);
+    return operand;
 }
 
-static bool add_offset(Lexer *lexer, Address *address)
+static bool add_offset(Lexer *lexer, PtxAddress *address)
 {
     uint64_t offset = 0;
-    if ((lexer_sees(lexer, "+") || lexer_sees(lexer, "-")) && !parse_integer(lexer, &offset)) return false;
+    if ((lexer_sees(lexer, "+") || lexer_sees(lexer, "-")) && !constant_parse_integer(lexer, &offset)) return false;
     address->offset += offset;
     return true;
 }
 
-static bool find_address(Lowering *lowering, Token name, Address *address, PtxType *type)
+static bool find_address(Lowering *lowering, PtxToken name, PtxAddress *address, PtxType *type)
 {
     const Module *module = lowering->module;
-    const Symbol *symbol = look_up(lowering, lowering->scope, name.text);
+    const PtxSymbol *symbol = scope_look_up(lowering, lowering->scope, name.text);
     uint64_t index;
     if (symbol && (symbol->kind == SYMBOL_VARIABLE || symbol->kind == SYMBOL_SLOT)) {
         *type = symbol->type;
@@ -73,46 +78,46 @@ static bool find_address(Lowering *lowering, Token name, Address *address, PtxTy
         if (symbol->kind == SYMBOL_SLOT) address->slot = symbol->index;
         return true;
     }
-    if (table_get(&module->names, VARIABLE_NAMES, name.text, &index)) {
-        *type = module->variables.items[index].type;
-        return variable_address(lowering, &module->variables.items[index], &address->offset);
+    if (name_table_get(module->names, VARIABLE_NAMES, name.text, &index)) {
+        *type = g_array_index(module->variables, Declaration, index).type;
+        return variable_address(lowering, &g_array_index(module->variables, Declaration, index), &address->offset);
     }
     if (span_is(name.text, "%reserved_smem_offset_1")) { // where cooperative groups keep their scratch space
         static const Declaration reserved = {
             .name.text = {"reserved", 8}, .space = SPACE_SHARED, .type = TYPE_B8, .alignment = 16, .size = 1024};
         return variable_address(lowering, &reserved, &address->offset);
     }
-    if (!table_get(&module->names, FUNCTION_NAMES, name.text, &index))
+    if (!name_table_get(module->names, FUNCTION_NAMES, name.text, &index))
         return FAIL_AT(&lowering->lexer, name, "`%.*s` is not a declared register or variable", SHOWN(name.text));
     address->offset = function_address(index);
     return true;
 }
 
 // name, name+offset or name[index]
-bool parse_symbol_address(Lowering *lowering, Address *address)
+bool operand_parse_symbol(Lowering *lowering, PtxAddress *address)
 {
     Lexer *lexer = &lowering->lexer;
-    Token name;
+    PtxToken name;
     PtxType type = TYPE_NONE;
-    *address = (Address){.slot = UNSET};
+    *address = (PtxAddress){.slot = UNSET};
     if (!lexer_expect_kind(lexer, TOKEN_WORD, "a name", &name) || !find_address(lowering, name, address, &type))
         return false;
     if (!lexer_accept(lexer, "[")) return add_offset(lexer, address);
     uint64_t index;
-    if (!parse_integer(lexer, &index)) return false;
+    if (!constant_parse_integer(lexer, &index)) return false;
     address->offset += index * ptx_types[type].size;
     return lexer_expect(lexer, "]");
 }
 
 // What stands between the brackets.
-bool parse_address(Lowering *lowering, Address *address)
+bool operand_parse_address(Lowering *lowering, PtxAddress *address)
 {
     Lexer *lexer = &lowering->lexer;
-    *address = (Address){.slot = UNSET};
-    if (lexer->token.kind != TOKEN_WORD) return parse_integer(lexer, &address->offset);
-    if (!find_register(lowering, lexer->token, &address->base)) return false;
-    if (address->base.kind == OPERAND_NONE) return parse_symbol_address(lowering, address);
-    Token name = lexer_take(lexer);
+    *address = (PtxAddress){.slot = UNSET};
+    if (lexer->token.kind != TOKEN_WORD) return constant_parse_integer(lexer, &address->offset);
+    if (!scope_find_register(lowering, lexer->token, &address->base)) return false;
+    if (address->base.kind == OPERAND_NONE) return operand_parse_symbol(lowering, address);
+    PtxToken name = lexer_take(lexer);
     if (address->base.kind != OPERAND_REGISTER || ptx_types[address->base.type].size < 4)
         return FAIL_AT(lexer, name, "an address needs a register of 32 or 64 bits");
     return add_offset(lexer, address);
@@ -121,16 +126,16 @@ bool parse_address(Lowering *lowering, Address *address)
 static bool parse_named(Lowering *lowering, Operand *operand)
 {
     Lexer *lexer = &lowering->lexer;
-    if (!find_register(lowering, lexer->token, operand)) return false;
+    if (!scope_find_register(lowering, lexer->token, operand)) return false;
     if (operand->kind == OPERAND_NONE && *lexer->token.text.start == '%')
         *operand = special_register(lexer->token.text);
     if (operand->kind != OPERAND_NONE || lexer_sees(lexer, "_")) {
         lexer_take(lexer);
         return true;
     }
-    Address address;
+    PtxAddress address;
     uint64_t start = 0;
-    if (!parse_symbol_address(lowering, &address)) return false;
+    if (!operand_parse_symbol(lowering, &address)) return false;
     if (address.slot != UNSET && !slot_address(lowering, address.slot, &start)) return false;
     *operand = operand_immediate(start + address.offset);
     return true;
@@ -139,40 +144,39 @@ static bool parse_named(Lowering *lowering, Operand *operand)
 static bool parse_simple(Lowering *lowering, Operand *operand)
 {
     Lexer *lexer = &lowering->lexer;
-    Token first = lexer->token;
+    PtxToken first = lexer->token;
     bool negated = lexer_accept(lexer, "!");
     if (lexer->token.kind != TOKEN_WORD || lexer_sees(lexer, "WARP_SZ")) {
         lexer->token = first;
         if (first.kind == TOKEN_END || span_among(first.text, ", ; } {", ' '))
             return FAIL_EXPECTED(lexer, "an operand");
-        return parse_constant(lexer, operand);
+        return constant_parse(lexer, operand);
     }
     if (!parse_named(lowering, operand)) return false;
     operand->negated = negated;
     return !negated || operand->type == TYPE_PRED || FAIL_AT(lexer, first, "only a predicate can be negated");
 }
 
-bool copy_special(Lowering *lowering, Operand *operand)
+bool operand_copy_special(Lowering *lowering, Operand *operand)
 {
     Operand special = *operand;
-    return special.kind != OPERAND_SPECIAL || (new_register(lowering, special.type, operand) &&
-                                               emit_move(lowering, (Operand){0}, special.type, *operand, special));
+    return special.kind != OPERAND_SPECIAL ||
+           (lowering_new_register(lowering, special.type, operand) &&
+            lowering_emit_move(lowering, (Operand){0}, special.type, *operand, special));
 }
 
 // Items hold only registers, immediates and sinks.
 static bool parse_item(Lowering *lowering, Operand *item)
 {
-    Token token = lowering->lexer.token;
+    PtxToken token = lowering->lexer.token;
     if (!parse_simple(lowering, item)) return false;
     if (item->kind == OPERAND_VECTOR) return FAIL_AT(&lowering->lexer, token, "a vector cannot hold a vector");
-    return copy_special(lowering, item);
+    return operand_copy_special(lowering, item);
 }
 
-static bool group(Lowering *lowering, OperandKind kind, const Operand *items, uint32_t count, Operand *operand)
+static Operand group(Lowering *lowering, OperandKind kind, const Operand *items, uint32_t count)
 {
-    *operand =
-        (Operand){.kind = kind, .index = count, .items = arena_copy(&lowering->arena, items, count * sizeof *items)};
-    return operand->items || FAIL_NO_MEMORY(lowering->error);
+    return (Operand){.kind = kind, .index = count, .items = arena_copy(&lowering->arena, items, count * sizeof *items)};
 }
 
 static bool parse_vector(Lowering *lowering, Operand *operand)
@@ -184,20 +188,21 @@ static bool parse_vector(Lowering *lowering, Operand *operand)
         if (!parse_item(lowering, &items[count++])) return false;
     } while (count < COUNT_OF(items) && lexer_accept(lexer, ","));
     if (!lexer_expect(lexer, "}")) return false;
-    *operand = items[0];
-    return count == 1 || group(lowering, OPERAND_VECTOR, items, count, operand);
+    *operand = count == 1 ? items[0] : group(lowering, OPERAND_VECTOR, items, count);
+    return true;
 }
 
-bool parse_operand(Lowering *lowering, Operand *operand)
+bool operand_parse(Lowering *lowering, Operand *operand)
 {
     Lexer *lexer = &lowering->lexer;
     if (lexer_accept(lexer, "{")) return parse_vector(lowering, operand);
     if (!parse_simple(lowering, operand)) return false;
     if (operand->kind > OPERAND_REGISTER || !lexer_accept(lexer, "|")) return true;
     Operand pair[2] = {*operand};
-    Token second = lexer->token;
+    PtxToken second = lexer->token;
     if (!parse_item(lowering, &pair[1])) return false;
     if (pair[1].kind != OPERAND_NONE && pair[1].type != TYPE_PRED)
         return FAIL_AT(lexer, second, "expected a predicate");
-    return group(lowering, OPERAND_PAIR, pair, 2, operand);
+    *operand = group(lowering, OPERAND_PAIR, pair, 2);
+    return true;
 }

@@ -6,7 +6,7 @@
 
 static bool parse_version(Lexer *lexer, Module *module)
 {
-    Token token;
+    PtxToken token;
     if (!lexer_accept(lexer, ".version"))
         return FAIL_AT(lexer, lexer->token,
                        "this is not PTX, which starts with `.version`. To make PTX, use nvcc -ptx");
@@ -22,7 +22,7 @@ static bool parse_version(Lexer *lexer, Module *module)
 static bool parse_target(Lexer *lexer, Module *module)
 {
     do {
-        Token token;
+        PtxToken token;
         if (!lexer_expect_kind(lexer, TOKEN_WORD, "a target such as sm_75", &token)) return false;
         if (starts_with(token.text.start, "sm_") || starts_with(token.text.start, "compute_"))
             module->target = (uint32_t)strtoul(strchr(token.text.start, '_') + 1, NULL, 10);
@@ -40,7 +40,6 @@ static bool parse_address_size(Lexer *lexer, Module *module)
 static char *unquote(Arena **arena, Span quoted)
 {
     char *text = arena_allocate(arena, quoted.length), *out = text;
-    if (!text) return NULL;
     for (const char *at = quoted.start + 1; at < span_end(quoted) - 1; out++) {
         if (*at++ != '\\') {
             *out = at[-1];
@@ -60,19 +59,20 @@ static char *unquote(Arena **arena, Span quoted)
 static bool parse_file(Lexer *lexer, Module *module)
 {
     uint32_t number;
-    Token name;
-    if (!parse_count(lexer, 0, UINT16_MAX, &number) || !lexer_expect_kind(lexer, TOKEN_STRING, "a file's name", &name))
+    PtxToken name;
+    if (!constant_parse_count(lexer, 0, UINT16_MAX, &number) ||
+        !lexer_expect_kind(lexer, TOKEN_STRING, "a file's name", &name))
         return false;
     const char *path = unquote(&module->arena, name.text);
-    if (path && lexer->token.kind == TOKEN_STRING) { // LLVM gives a folder and then a name
+    if (lexer->token.kind == TOKEN_STRING) { // LLVM gives a folder and then a name
         const char *rest = unquote(&module->arena, lexer_take(lexer).text);
-        path = !rest || *rest == '/' ? rest : arena_format(&module->arena, "%s/%s", path, rest);
+        path = *rest == '/' ? rest : arena_format(&module->arena, "%s/%s", path, rest);
     }
     for (uint64_t time_or_size; lexer_accept(lexer, ",");)
-        if (!parse_integer(lexer, &time_or_size)) return false;
-    return (path && table_put(&module->names, FILE_NUMBERS + number, NO_NAME, module->files.count) &&
-            LIST_PUSH(module->files, path)) ||
-           FAIL_NO_MEMORY(lexer->error);
+        if (!constant_parse_integer(lexer, &time_or_size)) return false;
+    name_table_put(module->names, FILE_NUMBERS + number, NO_NAME, module->files->len);
+    g_array_append_val(module->files, path);
+    return true;
 }
 
 static bool skip_section(Lexer *lexer, Module *module)
@@ -90,26 +90,29 @@ static bool skip_pragma(Lexer *lexer, Module *module)
 
 static bool parse_alias(Lexer *lexer, Module *module)
 {
-    Token alias, original;
+    PtxToken alias, original;
     uint64_t index;
     if (!lexer_expect_kind(lexer, TOKEN_WORD, "a name", &alias) || !lexer_expect(lexer, ",") ||
         !lexer_expect_kind(lexer, TOKEN_WORD, "a name", &original) || !lexer_expect(lexer, ";"))
         return false;
-    if (!table_get(&module->names, FUNCTION_NAMES, original.text, &index))
+    if (!name_table_get(module->names, FUNCTION_NAMES, original.text, &index))
         return FAIL_AT(lexer, original, "no function has this name");
-    return table_put(&module->names, FUNCTION_NAMES, alias.text, index) || FAIL_NO_MEMORY(lexer->error);
+    name_table_put(module->names, FUNCTION_NAMES, alias.text, index);
+    return true;
 }
 
-static bool add_function(Lexer *lexer, Module *module, Token name, Function function)
+static bool add_function(Lexer *lexer, Module *module, PtxToken name, Function function)
 {
     uint64_t index;
-    if (!table_get(&module->names, FUNCTION_NAMES, name.text, &index))
-        return (table_put(&module->names, FUNCTION_NAMES, name.text, module->functions.count) &&
-                LIST_PUSH(module->functions, function)) ||
-               FAIL_NO_MEMORY(lexer->error);
+    if (!name_table_get(module->names, FUNCTION_NAMES, name.text, &index)) {
+        name_table_put(module->names, FUNCTION_NAMES, name.text, module->functions->len);
+        g_array_append_val(module->functions, function);
+        return true;
+    }
     if (!function.bytes) return true;
-    if (module->functions.items[index].bytes) return FAIL_AT(lexer, name, "this function is defined twice");
-    module->functions.items[index] = function;
+    if (g_array_index(module->functions, Function, index).bytes)
+        return FAIL_AT(lexer, name, "this function is defined twice");
+    g_array_index(module->functions, Function, index) = function;
     return true;
 }
 
@@ -117,7 +120,7 @@ static bool parse_function(Lexer *lexer, Module *module)
 {
     Function function = {.is_entry = span_is(lexer_take(lexer).text, ".entry")};
     function.header = lexer->token;
-    Token name;
+    PtxToken name;
     if (lexer_accept(lexer, "(") && !lexer_skip_past(lexer, ")")) return false;
     if (!lexer_expect_kind(lexer, TOKEN_WORD, "the function's name", &name)) return false;
     function.name = name.text;
@@ -139,13 +142,15 @@ static bool add_variable(Lexer *lexer, Module *module, const Declaration *variab
     uint64_t index;
     if (variable->is_register || variable->space == SPACE_PARAM)
         return FAIL_AT(lexer, variable->name, "registers and parameters must be declared inside a function");
-    if (!table_get(&module->names, VARIABLE_NAMES, variable->name.text, &index))
-        return (table_put(&module->names, VARIABLE_NAMES, variable->name.text, module->variables.count) &&
-                LIST_PUSH(module->variables, *variable)) ||
-               FAIL_NO_MEMORY(lexer->error);
+    if (!name_table_get(module->names, VARIABLE_NAMES, variable->name.text, &index)) {
+        name_table_put(module->names, VARIABLE_NAMES, variable->name.text, module->variables->len);
+        g_array_append_val(module->variables, *variable);
+        return true;
+    }
     if (variable->external) return true;
-    if (!module->variables.items[index].external) return FAIL_AT(lexer, variable->name, "this name is declared twice");
-    module->variables.items[index] = *variable;
+    if (!g_array_index(module->variables, Declaration, index).external)
+        return FAIL_AT(lexer, variable->name, "this name is declared twice");
+    g_array_index(module->variables, Declaration, index) = *variable;
     return true;
 }
 
@@ -154,13 +159,13 @@ static bool parse_definition(Lexer *lexer, Module *module)
     bool external = lexer_sees(lexer, ".extern");
     if (span_among(lexer->token.text, ".extern .visible .weak .common", ' ')) lexer_take(lexer);
     if (lexer_sees(lexer, ".entry") || lexer_sees(lexer, ".func")) return parse_function(lexer, module);
-    if (!starts_declaration(lexer->token)) return FAIL_EXPECTED(lexer, "a function, a variable or a directive");
+    if (!declaration_starts(lexer->token)) return FAIL_EXPECTED(lexer, "a function, a variable or a directive");
 
     Declaration variable;
-    if (!parse_specifiers(lexer, &variable)) return false;
+    if (!declaration_parse_specifiers(lexer, &variable)) return false;
     variable.external = external;
     do {
-        if (!parse_declarator(lexer, &variable) || !add_variable(lexer, module, &variable)) return false;
+        if (!declaration_parse_declarator(lexer, &variable) || !add_variable(lexer, module, &variable)) return false;
     } while (lexer_accept(lexer, ","));
     return lexer_expect(lexer, ";");
 }

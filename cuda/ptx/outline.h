@@ -2,15 +2,14 @@
 #pragma once
 
 #include "cuda/base/arena.h"
-#include "cuda/base/list.h"
 #include "cuda/ptx/declaration.h"
 #include "cuda/ptx/module.h"
-#include "cuda/ptx/table.h"
+#include "cuda/ptx/name_table.h"
 
 typedef struct {
     Span name;
-    Token header; // what follows .entry or .func
-    size_t bytes; // of text, to the end of the body; 0 for a function that is only declared
+    PtxToken header; // what follows .entry or .func
+    size_t bytes;    // of text, to the end of the body; 0 for a function that is only declared
     bool is_entry;
 } Function;
 
@@ -20,7 +19,7 @@ typedef struct {
     const char *name;      // "blur<float>"
     const char *signature; // "blur<float>(float*, int)"; the name alone where the symbol is not mangled
     const char *choice;    // the shorter of the two that tells it from the other entries
-} Entry;
+} PtxEntry;
 
 // The scopes of Module.names, and what each name leads to.
 enum { FUNCTION_NAMES, VARIABLE_NAMES, FILE_NUMBERS }; // file n is the scope FILE_NUMBERS + n, with no name
@@ -32,12 +31,12 @@ struct Module {
     const char *note;
     Blob *ptx, *source;
     uint32_t version, target;
-    LIST(Function) functions;
-    LIST(Declaration) variables;
-    LIST(const char *) files; // `path` stands for the file that `source` is the text of
-    LIST(Entry) entries;      // the user's first, then those that libraries brought
+    GArray *functions; // of Function
+    GArray *variables; // of Declaration
+    GArray *files;     // of const char *: `path` stands for the file that `source` is the text of
+    GArray *entries;   // of PtxEntry: the user's first, then those that libraries brought
     size_t own_entry_count;
-    Table names;
+    GHashTable *names;
 };
 
 // Fills in the version, target, functions, variables, files and names.

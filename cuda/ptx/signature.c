@@ -1,30 +1,29 @@
-// Names and types for a kernel's parameters and variables, which PTX has lost: from the symbol and the source.
+#include "cuda/ptx/signature.h"
+
 #include <stdlib.h>
 
 #include "cuda/base/limits.h"
-#include "cuda/base/text.h"
 #include "cuda/compile/demangle.h"
 #include "cuda/compile/scanner.h"
+#include "cuda/ir/pointers.h"
 #include "cuda/ptx/ctypes.h"
-#include "cuda/ptx/lowering.h"
+#include "cuda/ptx/variables.h"
 
 typedef struct {
     Span name;
-    char type[256]; // "const uchar4*"
+    GString *type; // "const uchar4*"
 } Declared;
 
 static void append_to_type(Declared *declared, Lexeme lexeme)
 {
-    size_t length = strlen(declared->type);
+    size_t length = declared->type->len;
     if (lexeme_among(lexeme, "restrict __restrict __restrict__ __grid_constant__")) return;
-    if (lexeme_is(lexeme, "const") && length && !strpbrk(declared->type, "*&<")) { // the demangler writes it last
-        Declared before = *declared;
-        declared->type[0] = '\0';
-        text_append(declared->type, sizeof declared->type, "const %s", before.type);
+    if (lexeme_is(lexeme, "const") && length && !strpbrk(declared->type->str, "*&<")) { // the demangler writes it last
+        g_string_prepend(declared->type, "const ");
         return;
     }
-    bool spaced = length && is_word(lexeme) && !strchr(":<(", declared->type[length - 1]);
-    text_append(declared->type, sizeof declared->type, "%s%.*s", spaced ? " " : "", SHOWN(lexeme.text));
+    bool spaced = length && is_word(lexeme) && !strchr(":<(", declared->type->str[length - 1]);
+    g_string_append_printf(declared->type, "%s%.*s", spaced ? " " : "", SHOWN(lexeme.text));
 }
 
 // From the lexeme before a parameter to the comma or parenthesis after it.
@@ -52,7 +51,6 @@ static Lexeme find_name(Lexeme before, Span *name)
 static Lexeme read_parameter(Lexeme before, Declared *declared)
 {
     Lexeme end = find_name(before, &declared->name);
-    declared->type[0] = '\0';
     for (Lexeme at = scan_next(before); at.text.start < end.text.start && !lexeme_is(at, "="); at = scan_next(at))
         if (at.in_directive == before.in_directive && at.text.start != declared->name.start)
             append_to_type(declared, at);
@@ -90,7 +88,7 @@ static Lexeme find_declaration(const char *source, Span name, size_t parameter_c
     return best;
 }
 
-static bool apply_type(Lowering *lowering, Parameter *parameter, const char *text, const Aliases *aliases)
+static void apply_type(Lowering *lowering, Parameter *parameter, const char *text, const Aliases *aliases)
 {
     CType type = ctype_of(span_of(text), aliases);
     parameter->type_name = arena_format(&lowering->arena, "%s", text);
@@ -102,39 +100,38 @@ static bool apply_type(Lowering *lowering, Parameter *parameter, const char *tex
         parameter->scalar = type.scalar;
         parameter->count = type.count;
     }
-    return parameter->type_name;
 }
 
-static bool read_parameters(Lowering *lowering, Lexeme at, const Aliases *aliases, bool with_types)
+static void read_parameters(Lowering *lowering, Lexeme at, const Aliases *aliases, bool with_types)
 {
-    for (size_t i = 0; at.text.length && i < lowering->parameters.count; i++) {
-        Parameter *parameter = &lowering->parameters.items[i];
-        Declared declared;
+    for (size_t i = 0; at.text.length && i < lowering->parameters->len; i++) {
+        Parameter *parameter = &g_array_index(lowering->parameters, Parameter, i);
+        Declared declared = {.type = g_string_new(NULL)};
         at = read_parameter(at, &declared);
         if (declared.name.length)
             parameter->name = arena_copy(&lowering->arena, declared.name.start, declared.name.length);
-        if (!parameter->name || (with_types && !apply_type(lowering, parameter, declared.type, aliases))) return false;
+        if (with_types) apply_type(lowering, parameter, declared.type->str, aliases);
+        g_string_free(declared.type, TRUE);
     }
-    return true;
 }
 
-static bool describe_parameters(Lowering *lowering, const Entry *entry, const char *source, const Aliases *aliases)
+static void describe_parameters(Lowering *lowering, const PtxEntry *entry, const char *source, const Aliases *aliases)
 {
-    size_t count = lowering->parameters.count;
+    size_t count = lowering->parameters->len;
     for (size_t i = 0; i < count; i++) {
-        Parameter *parameter = &lowering->parameters.items[i];
+        Parameter *parameter = &g_array_index(lowering->parameters, Parameter, i);
         if (parameter->size == 8 && parameter->count && parameter->scalar != TYPE_F64)
             parameter->scalar = UNDECIDED_TYPE;
     }
     Lexeme types = scan_first(entry->signature + strlen(entry->name)), end = types;
     bool mangled = types.text.length && count_parameters(&end) == count;
-    if (mangled && !read_parameters(lowering, types, &(Aliases){0}, true)) return false;
+    if (mangled) read_parameters(lowering, types, NULL, true);
     Span name = without_template_arguments(without_scope(span_of(entry->name)));
-    return read_parameters(lowering, find_declaration(source, name, count, lowering->origin.line), aliases, !mangled);
+    read_parameters(lowering, find_declaration(source, name, count, lowering->origin.line), aliases, !mangled);
 }
 
 // Reads one statement that declares variables, from its memory space on, and records where each name's type is written.
-static bool read_variables(Lexeme *at, Aliases *types)
+static void read_variables(Lexeme *at, Aliases *types)
 {
     Span type = {at->text.start, 0};
     for (Lexeme next; at->text.length && !lexeme_among(*at, "; ( }"); *at = next) {
@@ -143,27 +140,24 @@ static bool read_variables(Lexeme *at, Aliases *types)
         next = scan_next(*at);
         if (!is_word(*at) || !lexeme_among(next, "[ = , ;")) continue;
         if (!type.length) type = span_between(type.start, at->text.start);
-        if (!aliases_add(types, at->text, type)) return false;
+        aliases_add(types, at->text, type);
     }
-    return true;
 }
 
 // PTX declares an array as bytes.
-static bool describe_variables(Lowering *lowering, const char *source, const Aliases *aliases)
+static void describe_variables(Lowering *lowering, const char *source, const Aliases *aliases)
 {
-    Aliases types = {0};
-    bool ok = true;
-    for (Lexeme at = scan_first(source); ok && at.text.length; at = scan_next(at))
-        if (lexeme_among(at, "__constant__ __device__ __managed__ __shared__")) ok = read_variables(&at, &types);
-    for (size_t i = 0; ok && i < lowering->small_variables.count + lowering->global_variables.count; i++) {
-        Variable *variable = nth_variable(lowering, i);
+    Aliases types = aliases_new();
+    for (Lexeme at = scan_first(source); at.text.length; at = scan_next(at))
+        if (lexeme_among(at, "__constant__ __device__ __managed__ __shared__")) read_variables(&at, &types);
+    for (size_t i = 0; i < lowering->small_variables->len + lowering->global_variables->len; i++) {
+        Variable *variable = variable_nth(lowering, i);
         Span written;
         if (!aliases_find(&types, span_of(variable->name), &written)) continue;
         CType type = ctype_of(written, aliases);
         if (!type.indirections && element_type_of(type.scalar, &variable->element_type)) variable->typed = true;
     }
     aliases_free(&types);
-    return ok;
 }
 
 // The file that declares the entry: the user's own, or else one that the line information names.
@@ -172,18 +166,19 @@ static Blob *declaring_source(const Lowering *lowering)
     Blob *own = lowering->module->source;
     if (!lowering->has_lines || (own && lowering->origin.file == 0)) return blob_retain(own);
     g_auto(Error) unreadable = {0};
-    Blob *other = blob_read_file(lowering->files.items[lowering->origin.file], LIMIT_SOURCE_BYTES, &unreadable);
+    Blob *other = blob_read_file(g_array_index(lowering->files, const char *, lowering->origin.file),
+                                 LIMIT_SOURCE_BYTES, &unreadable);
     return other ? other : blob_retain(own);
 }
 
-bool describe_from_source(Lowering *lowering, const Entry *entry)
+void signature_describe(Lowering *lowering, const PtxEntry *entry)
 {
     Blob *blob = declaring_source(lowering);
     const char *source = blob ? (const char *)blob->data : "";
-    Aliases aliases = {0};
-    bool ok = aliases_collect(&aliases, source) && describe_parameters(lowering, entry, source, &aliases) &&
-              describe_variables(lowering, source, &aliases);
+    Aliases aliases = aliases_new();
+    aliases_collect(&aliases, source);
+    describe_parameters(lowering, entry, source, &aliases);
+    describe_variables(lowering, source, &aliases);
     aliases_free(&aliases);
     blob_release(blob);
-    return ok || FAIL_NO_MEMORY(lowering->error);
 }

@@ -1,40 +1,44 @@
-// Gives variables their windows (cuda/ir/address.h) and their places in shared, local and constant memory.
+#include "cuda/ptx/variables.h"
+
 #include "cuda/base/limits.h"
 #include "cuda/base/text.h"
 #include "cuda/compile/demangle.h"
 #include "cuda/ir/address.h"
-#include "cuda/ptx/lowering.h"
 
 static bool add_small(Lowering *lowering, Variable variable, uint64_t *address)
 {
-    uint32_t window = (uint32_t)lowering->small_variables.count + 1;
+    uint32_t window = lowering->small_variables->len + 1;
     if (window == SMALL_WINDOW_COUNT)
         return REFUSE(lowering, "this kernel is past the limit of %d shared, local and constant variables",
                       SMALL_WINDOW_COUNT - 2);
     *address = variable.address = small_window_address(window);
-    return LIST_PUSH(lowering->small_variables, variable) || FAIL_NO_MEMORY(lowering->error);
+    g_array_append_val(lowering->small_variables, variable);
+    return true;
 }
 
 static bool add_global(Lowering *lowering, Variable variable, uint64_t *address)
 {
-    uint32_t window = FIRST_GLOBAL_WINDOW + (uint32_t)lowering->global_variables.count;
+    uint32_t window = FIRST_GLOBAL_WINDOW + lowering->global_variables->len;
     if (window == WINDOW_COUNT)
         return REFUSE(lowering, "this file is past the limit of %d __device__ variables and strings",
                       WINDOW_COUNT - FIRST_GLOBAL_WINDOW);
     *address = variable.address = window_address(window);
-    return LIST_PUSH(lowering->global_variables, variable) || FAIL_NO_MEMORY(lowering->error);
+    g_array_append_val(lowering->global_variables, variable);
+    return true;
 }
 
-Variable *nth_variable(Lowering *lowering, size_t index)
+Variable *variable_nth(Lowering *lowering, size_t index)
 {
-    size_t small = lowering->small_variables.count;
-    return index < small ? &lowering->small_variables.items[index] : &lowering->global_variables.items[index - small];
+    size_t small = lowering->small_variables->len;
+    return index < small ? &g_array_index(lowering->small_variables, Variable, index)
+                         : &g_array_index(lowering->global_variables, Variable, index - small);
 }
 
 Variable *variable_at(Lowering *lowering, uint64_t address)
 {
-    if (window_of(address)) return &lowering->global_variables.items[window_of(address) - FIRST_GLOBAL_WINDOW];
-    return &lowering->small_variables.items[(address >> SMALL_WINDOW_BITS) - 1];
+    if (window_of(address))
+        return &g_array_index(lowering->global_variables, Variable, window_of(address) - FIRST_GLOBAL_WINDOW);
+    return &g_array_index(lowering->small_variables, Variable, (address >> SMALL_WINDOW_BITS) - 1);
 }
 
 static uint32_t next_place(const Lowering *lowering, Space space)
@@ -42,7 +46,7 @@ static uint32_t next_place(const Lowering *lowering, Space space)
     return (uint32_t)round_up(lowering->placed_bytes[space], PLACE_ALIGNMENT);
 }
 
-bool reserve_memory(Lowering *lowering, Variable *variable, uint32_t alignment)
+bool variable_reserve(Lowering *lowering, Variable *variable, uint32_t alignment)
 {
     static const struct {
         uint32_t limit;
@@ -68,24 +72,22 @@ bool reserve_memory(Lowering *lowering, Variable *variable, uint32_t alignment)
     return true;
 }
 
-static bool describe(Lowering *lowering, const Declaration *declaration, Variable *variable)
+static void describe(Lowering *lowering, const Declaration *declaration, Variable *variable)
 {
     Span symbol = declaration->name.text;
     *variable = (Variable){.space = declaration->space,
                            .size = declaration->size,
                            .symbol = arena_copy(&lowering->arena, symbol.start, symbol.length),
-                           .name = demangle(&lowering->arena, symbol)};
-    if (!variable->symbol || !variable->name) return FAIL_NO_MEMORY(lowering->error);
+                           .name = arena_take(&lowering->arena, demangle_symbol(symbol))};
     variable->name =
         starts_with(variable->name, "__local_depot") ? "local arrays" : without_scope(span_of(variable->name)).start;
     variable->typed = element_type_of(declaration->type, &variable->element_type);
-    return true;
 }
 
 static bool place(Lowering *lowering, const Declaration *declaration, uint64_t *address)
 {
     Variable variable;
-    if (!describe(lowering, declaration, &variable)) return false;
+    describe(lowering, declaration, &variable);
     if (declaration->space == SPACE_SHARED && (declaration->external || !declaration->size)) {
         variable.dynamic = true;
         variable.size = 0;
@@ -95,50 +97,26 @@ static bool place(Lowering *lowering, const Declaration *declaration, uint64_t *
     }
     if (declaration->external)
         return REFUSE(lowering, "`%s` is not defined in this file; #include its definition", variable.name);
-    if (variable.size && !reserve_memory(lowering, &variable, declaration->alignment)) return false;
+    if (variable.size && !variable_reserve(lowering, &variable, declaration->alignment)) return false;
     return (variable.space == SPACE_GLOBAL ? add_global : add_small)(lowering, variable, address);
 }
 
 // Inlined copies of a function share its variables, so they are told apart by where they are declared.
-static bool find_or_place(Lowering *lowering, const Declaration *declaration, uint64_t *address)
+bool variable_address(Lowering *lowering, const Declaration *declaration, uint64_t *address)
 {
     uint64_t key = (uintptr_t)declaration->name.text.start;
     *address = 0;
     if (!declaration->type) return true; // a texture's name, which only refused instructions can use
-    if (table_get(&lowering->addresses, key, NO_NAME, address)) return true;
-    return place(lowering, declaration, address) &&
-           (table_put(&lowering->addresses, key, NO_NAME, *address) || FAIL_NO_MEMORY(lowering->error));
-}
-
-bool variable_address(Lowering *lowering, const Declaration *declaration, uint64_t *address)
-{
-    size_t known = lowering->addresses.count;
-    return find_or_place(lowering, declaration, address) &&
-           (lowering->addresses.count == known || read_initializer(lowering, declaration, *address));
-}
-
-static bool outlives_launch(const Declaration *declaration)
-{
-    return declaration->type && !declaration->external &&
-           (declaration->space == SPACE_GLOBAL || declaration->space == SPACE_CONST);
-}
-
-// All are placed before any is read, since an initialiser may hold the address of a later one.
-bool place_module_variables(Lowering *lowering)
-{
-    const Module *module = lowering->module;
-    uint64_t address;
-    if (!add_small(lowering, (Variable){.name = "parameters", .space = SPACE_PARAM, .symbol = ""}, &address))
-        return false;
-    for (int reading = 0; reading < 2; reading++) {
-        for (size_t i = 0; i < module->variables.count; i++) {
-            const Declaration *declaration = &module->variables.items[i];
-            if (!outlives_launch(declaration)) continue;
-            if (!find_or_place(lowering, declaration, &address)) return false;
-            if (reading && !read_initializer(lowering, declaration, address)) return false;
-        }
-    }
+    if (name_table_get(lowering->addresses, key, NO_NAME, address)) return true;
+    if (!place(lowering, declaration, address)) return false;
+    name_table_put(lowering->addresses, key, NO_NAME, *address);
     return true;
+}
+
+bool variables_start(Lowering *lowering)
+{
+    uint64_t address;
+    return add_small(lowering, (Variable){.name = "parameters", .space = SPACE_PARAM, .symbol = ""}, &address);
 }
 
 bool call_frame_address(Lowering *lowering, uint32_t bytes, uint64_t *address)
@@ -151,12 +129,12 @@ bool call_frame_address(Lowering *lowering, uint32_t bytes, uint64_t *address)
     return true;
 }
 
-bool finish_variables(Lowering *lowering)
+bool variables_finish(Lowering *lowering)
 {
     Kernel *kernel = lowering->kernel;
-    lowering->small_variables.items[0].size = kernel->parameter_bytes;
+    g_array_index(lowering->small_variables, Variable, 0).size = kernel->parameter_bytes;
     if (lowering->frame_address &&
-        !reserve_memory(lowering, variable_at(lowering, lowering->frame_address), PLACE_ALIGNMENT))
+        !variable_reserve(lowering, variable_at(lowering, lowering->frame_address), PLACE_ALIGNMENT))
         return false;
     if (lowering->dynamic_address)
         variable_at(lowering, lowering->dynamic_address)->place = next_place(lowering, SPACE_SHARED);
@@ -164,10 +142,9 @@ bool finish_variables(Lowering *lowering)
     kernel->local_bytes = lowering->placed_bytes[SPACE_LOCAL];
     kernel->constant_bytes = lowering->placed_bytes[SPACE_CONST];
 
-    size_t small = lowering->small_variables.count, count = small + lowering->global_variables.count;
+    size_t small = lowering->small_variables->len, count = small + lowering->global_variables->len;
     Variable *all = arena_allocate(&lowering->arena, count * sizeof *all);
-    if (!all) return FAIL_NO_MEMORY(lowering->error);
-    for (size_t i = 0; i < count; i++) all[i] = *nth_variable(lowering, i);
+    for (size_t i = 0; i < count; i++) all[i] = *variable_nth(lowering, i);
     kernel->variables = all;
     kernel->variable_count = (uint32_t)count;
     kernel->small_variable_count = (uint32_t)small;

@@ -1,0 +1,8 @@
+// From `.loc` to a line of the user's own code. A place in a library's header, or one with no line, takes the line
+// that it was inlined at, and failing that leaves the current line standing: in a called function, the call's.
+#pragma once
+
+#include "cuda/ptx/lowering.h"
+
+void lines_start(Lowering *lowering);
+bool lines_parse_location(Lowering *lowering);

@@ -1,0 +1,28 @@
+#include "cuda/ptx/statement.h"
+
+static const char *feature_of(Opcode opcode)
+{
+    if (opcode >= OPCODE_TEX && opcode <= OPCODE_TXQ) return "textures are";
+    if (opcode >= OPCODE_SULD && opcode <= OPCODE_SUQ) return "surfaces are";
+    if (opcode >= OPCODE_WMMA && opcode <= OPCODE_TCGEN05) return "tensor cores are";
+    if (opcode == OPCODE_CP || opcode == OPCODE_MBARRIER) return "asynchronous copies and their barriers are";
+    return "this instruction is";
+}
+
+bool statement_refuse(Lowering *lowering, const Statement *statement)
+{
+    return REFUSE(lowering, "cannot trace `%.*s`: %s not supported", SHOWN(statement->opcode.text),
+                  feature_of(statement->instruction.opcode));
+}
+
+bool statement_wrong_operands(Lowering *lowering, const Statement *statement)
+{
+    return FAIL_AT(&lowering->lexer, statement->opcode, "these operands do not suit `%.*s`",
+                   SHOWN(statement->opcode.text));
+}
+
+void statement_respell(Lowering *lowering, Statement *statement, const char *spelling)
+{
+    Instruction *instruction = &statement->instruction;
+    *instruction = lowering_instruction(lowering, spelling, instruction->guard, instruction->operand_count);
+}
