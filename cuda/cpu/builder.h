@@ -1,7 +1,14 @@
-// What a Lowering writes ops with. Arithmetic on constants is done at once, and a copy becomes another name.
+// What an instruction's lowering writes ops with. Arithmetic on constants is done at once, and a copy becomes another
+// name.
 #pragma once
 
-#include "cuda/cpu/rules.h"
+#include "cuda/cpu/program.h"
+
+// A value's two words, by number. One of 32 bits or fewer has SLOT_ZERO for `high`; above the width of its type, the
+// bits of a narrower one mean nothing.
+typedef struct {
+    uint32_t low, high;
+} Value;
 
 // What is known of one word of a register or of an intermediate result.
 typedef struct {
@@ -19,66 +26,67 @@ typedef struct {
 
 enum { CONSTANT_CACHE = 1024, MAX_SOURCES = 4 };
 
-struct Builder {
+typedef struct {
     const Pass *pass;
     const Kernel *kernel;
     Program *program;
-    LIST(Word) words;
+    GArray *ops, *words; // of Op and Word; the caller of builder_start() frees them
     uint32_t recent_constants[CONSTANT_CACHE];
-    bool out_of_memory;
 
     // The instruction being lowered.
     uint32_t index, block; // a block is a run of instructions that is entered only at its start
     bool in_loop;
     const Instruction *instruction;
-    const Rule *rule;
     PtxType type, source_type, third_type;
     Value in[MAX_SOURCES]; // its sources; zero for a vector
     uint32_t source_count;
-};
+} Builder;
+
+// Returns what the first operand is to hold; where that is `a|b`, a in the low word and b in the high one. A lowering
+// writes a vector itself.
+typedef Value OpLowering(Builder *builder);
 
 static const Value zero = {SLOT_ZERO, SLOT_ZERO};
 
-bool builder_start(Builder *builder, const Pass *pass, Program *program); // false when out of memory
-Value register_value(uint32_t index);
-Value carry_value(const Builder *builder); // the flag of add.cc, as a register after the last
+void builder_start(Builder *builder, const Pass *pass, Program *program);
+Value value_of_register(uint32_t index);
+Value value_of_carry(const Builder *builder); // the flag of add.cc, as a register after the last
 
-bool has(const Builder *builder, const char *word);
-// The place of the first of `words`, which end with NULL, that the spelling has; -1 for none.
-int which(const Builder *builder, const char *const *words);
-#define WHICH(builder, ...) which(builder, (const char *const[]){__VA_ARGS__, NULL})
-Rounding rounding_of(const Builder *builder);
-Combination combination_of(const Builder *builder);
+// Valid until the next word is added.
+static inline Word *builder_word(const Builder *builder, uint32_t number)
+{
+    return &g_array_index(builder->words, Word, number);
+}
 
-Value constant(Builder *builder, uint64_t bits);
-bool constant_bits(const Builder *builder, Value value, uint64_t *bits); // false where it is not a constant
+// The modifiers of the instruction being lowered.
+static inline bool builder_has(const Builder *builder, Modifier modifier)
+{
+    return instruction_has_modifier(builder->instruction, modifier);
+}
+
+Rounding builder_rounding(const Builder *builder);
+Combination builder_combination(const Builder *builder);
+int builder_relations(const Builder *builder);
+
+Value value_constant(Builder *builder, uint64_t bits);
+bool value_is_constant(const Builder *builder, Value value, uint64_t *bits); // false where it is not a constant
 
 // Where a value is the sum of a constant and another value, returns the other and adds the constant to *addend.
-Value without_constant(const Builder *builder, Value sum, uint64_t *addend);
+Value value_without_constant(const Builder *builder, Value sum, uint64_t *addend);
 
-Value read_operand(Builder *builder, const Operand *operand, PtxType type);
-// A register larger than `type` gets the value extended. A dropped result is ignored.
-void write_operand(Builder *builder, const Operand *operand, PtxType type, Value value);
-void write_register(Builder *builder, Value target, Value value, bool wide);
+uint32_t builder_read_word(const Builder *builder,
+                           uint32_t number); // what a register's word is known to equal, or itself
+void builder_write_register(Builder *builder, Value target, Value value, bool wide);
 
 // Appends an op, giving it new words for its `results`; the copy returned holds their numbers.
-Op emit_op(Builder *builder, Op op, const uint32_t *sources);
+Op builder_emit_op(Builder *builder, Op op, const uint32_t *sources);
 
-// To the instruction `target`, in the lanes where the guard holds, or else in those where it does not (control.c).
-void emit_branch(Builder *builder, bool if_guard_holds, uint32_t target);
+Value builder_apply_rounded(Builder *builder, OpCode code, Rounding rounding, const Value sources[3]);
+#define APPLY(builder, code, ...) builder_apply_rounded(builder, code, ROUND_NEAREST, (const Value[3]){__VA_ARGS__})
+#define APPLY_WITH(builder, code, value, bits) APPLY(builder, code, value, value_constant(builder, bits))
 
-Value apply_rounded(Builder *builder, OpCode code, Rounding rounding, const Value sources[3]);
-#define APPLY(builder, code, ...) apply_rounded(builder, code, ROUND_NEAREST, (const Value[3]){__VA_ARGS__})
-#define APPLY_WITH(builder, code, value, bits) APPLY(builder, code, value, constant(builder, bits))
-
-Value call_scalar(Builder *builder, Scalar *function, Manner manner, const Value sources[MAX_SOURCES]);
-// A Lowering that hands the extended sources to the rule's function, with the rule's variant.
-Value lower_scalar(Builder *builder);
-Value lower_scalar_with(Builder *builder, int variant);
-
-// Lowers an instruction on packed pairs as one for each half.
-Value lower_halves(Builder *builder, Lowering *lower);
-
+Value builder_call_scalar(Builder *builder, Scalar *function, ScalarModifiers modifiers,
+                          const Value sources[MAX_SOURCES]);
 static inline Value low_word(Value value)
 {
     return (Value){value.low, SLOT_ZERO};
@@ -93,31 +101,3 @@ static inline Value from_words(Value low, Value high)
 {
     return (Value){low.low, high.low};
 }
-
-// Integers (integers.c).
-Value extend(Builder *builder, Value value, PtxType type); // to a whole word
-Value extend_to_64(Builder *builder, Value value, PtxType type);
-Value bit_field(Builder *builder, Value word, uint32_t first, uint32_t count, bool is_signed);
-Value choose(Builder *builder, Value predicate, Value if_true, Value if_false);
-Value invert(Builder *builder, Value word);
-
-// Comparisons (comparisons.c).
-Value compare(Builder *builder, PtxType type, int relations, Value a, Value b); // floats as float_read() gives them
-int relations_of(const Builder *builder);
-
-// Saturates a whole word to a range of fewer bits (conversions.c).
-Value clamp_word(Builder *builder, Value value, bool from_signed, uint32_t bits, bool to_signed);
-
-// Up to 256 bits, as the items of a vector lie in memory (moves.c).
-void pack_item(Builder *builder, uint32_t *words, uint32_t index, PtxType type, Value item);
-Value unpack_item(Builder *builder, const uint32_t *words, uint32_t index, PtxType type);
-void read_vector(Builder *builder, const Operand *operand, PtxType type, uint32_t *words);
-void write_vector(Builder *builder, const Operand *operand, PtxType type, const uint32_t *words);
-
-// Floats (floats.c). Halves are worked on as f32.
-Value float_widen(Builder *builder, Value value, PtxType type);
-Value float_narrow(Builder *builder, Value value, PtxType type);
-Value float_read(Builder *builder, Value value, PtxType type);       // widens, under .ftz
-Value float_clamp(Builder *builder, Value value, PtxType type);      // under .sat and .relu
-Value float_flush(Builder *builder, Value value, PtxType type);      // a widened value, under .ftz
-Value float_round(Builder *builder, OpCode code, const Value in[3]); // applies an op under the rounding and .ftz

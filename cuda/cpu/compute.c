@@ -40,7 +40,7 @@ static void compute_scalar(const Op *op, Slot *slots, uint32_t lanes, Slot *low,
     FIND_SOURCE(c, 6);
     FIND_SOURCE(d, 8);
     EACH_LANE_OF (lane, lanes) {
-        Arguments arguments = {READ_64(a), READ_64(b), READ_64(c), READ_64(d), op->scalar.manner};
+        Arguments arguments = {READ_64(a), READ_64(b), READ_64(c), READ_64(d), op->scalar.modifiers};
         uint64_t result = op->scalar.function(&arguments);
         RESULT_64(result);
     }
@@ -63,7 +63,10 @@ INLINED const Op *compute_ops(const Op *op, const Op *end, Slot *slots, uint32_t
     for (; op != end; op++) {
         Slot *low = op_slot(slots, op, 0), *high = op_slot(slots, op, 1);
         bool merging = diverged & op->merges;
-        if (__builtin_expect(merging, false)) low = &aside[0], high = &aside[1];
+        if (__builtin_expect(merging, false)) {
+            low = &aside[0];
+            high = &aside[1];
+        }
         switch (op->code) {
             OPERATIONS(OPERATION_CASE)
         case OP_SCALAR: compute_scalar(op, slots, lanes, op_slot(slots, op, 0), op_slot(slots, op, 1)); continue;

@@ -1,141 +1,138 @@
 // Lowers what steers threads or joins them: branches, barriers, warp-wide operations, printf.
-#include "cuda/cpu/builder.h"
+#include "cuda/cpu/control.h"
+#include "cuda/cpu/lowerings.h"
 
-static Value lower_branch(Builder *builder)
+Value cpu_lower_branch(Builder *builder)
 {
-    emit_branch(builder, true, builder->instruction->target);
+    control_emit_branch(builder, true, builder->instruction->target);
     return zero;
 }
 
-void emit_branch(Builder *builder, bool if_guard_holds, uint32_t target)
+void control_emit_branch(Builder *builder, bool if_guard_holds, uint32_t target)
 {
     const Instruction *instruction = builder->instruction;
     Operand guard = instruction->guard;
     uint32_t inversion = all_if(guard.negated == if_guard_holds);
     guard.negated = false;
-    Value predicate =
-        guard.kind == OPERAND_NONE ? constant(builder, UINT32_MAX) : read_operand(builder, &guard, TYPE_PRED);
+    Value predicate = guard.kind == OPERAND_NONE ? value_constant(builder, UINT32_MAX)
+                                                 : builder_read_operand(builder, &guard, TYPE_PRED);
     uint64_t known;
-    bool is_known = constant_bits(builder, predicate, &known);
+    bool is_known = value_is_constant(builder, predicate, &known);
     if (is_known && known == inversion) return;
     Op op = {.code = is_known ? OP_JUMP : OP_BRANCH,
              .sources = !is_known,
              .branch = {target, instruction->steps, inversion, instruction->polls}};
-    emit_op(builder, op, &predicate.low);
+    builder_emit_op(builder, op, &predicate.low);
     builder->block++;
 }
 
-// For an op with no sources and at most one result.
-static Value lower_bare(Builder *builder)
+Value cpu_lower_exit(Builder *builder)
 {
-    Op op = {.code = (uint8_t)builder->rule->variant, .results = rule_has_result(builder->rule)};
-    return (Value){emit_op(builder, op, NULL).slots[0], SLOT_ZERO};
+    builder_emit_op(builder, (Op){.code = OP_EXIT}, NULL);
+    return zero;
 }
 
-static Value lower_nothing(Builder *builder)
+Value cpu_lower_fence(Builder *builder)
+{
+    builder_emit_op(builder, (Op){.code = OP_FENCE}, NULL);
+    return zero;
+}
+
+Value cpu_lower_active_mask(Builder *builder)
+{
+    return (Value){builder_emit_op(builder, (Op){.code = OP_ACTIVE_MASK, .results = 1}, NULL).slots[0], SLOT_ZERO};
+}
+
+Value cpu_lower_nothing(Builder *builder)
 {
     (void)builder;
     return zero;
 }
 
-static Value lower_stop(Builder *builder)
+Value cpu_lower_stop(Builder *builder)
 {
-    emit_op(builder, (Op){.code = OP_STOP, .stop = (Stop)builder->rule->variant}, NULL);
+    builder_emit_op(builder,
+                    (Op){.code = OP_STOP, .stop = builder->instruction->role == ROLE_ASSERT ? STOP_ASSERT : STOP_TRAP},
+                    NULL);
     return zero;
 }
 
-static Value lower_print(Builder *builder)
+Value cpu_lower_print(Builder *builder)
 {
     const Value *in = builder->in;
-    emit_op(builder, (Op){.code = OP_PRINT, .sources = 4}, (uint32_t[]){in[0].low, in[0].high, in[1].low, in[1].high});
+    builder_emit_op(builder, (Op){.code = OP_PRINT, .sources = 4},
+                    (uint32_t[]){in[0].low, in[0].high, in[1].low, in[1].high});
     return zero;
 }
 
-const Rule *rule_of_role(Role role)
+Value cpu_lower_barrier(Builder *builder)
 {
-    static const Rule rules[ROLE_WARP + 1] = {
-        [ROLE_BRANCH] = {"", "", lower_branch, 0, NULL},         [ROLE_EXIT] = {"", "", lower_bare, OP_EXIT, NULL},
-        [ROLE_ASSERT] = {"", "", lower_stop, STOP_ASSERT, NULL}, [ROLE_TRAP] = {"", "", lower_stop, STOP_TRAP, NULL},
-        [ROLE_PRINT] = {"", "AA", lower_print, 0, NULL},
-    };
-    return rules[role].lower ? &rules[role] : NULL;
-}
-
-static Value lower_barrier(Builder *builder)
-{
-    BarrierKind kind = (BarrierKind)(WHICH(builder, "arrive", "popc", "and", "or") + 1);
+    BarrierKind kind = builder_has(builder, MOD_ARRIVE) ? BARRIER_ARRIVE
+                       : builder_has(builder, MOD_POPC) ? BARRIER_COUNT_TRUE
+                       : builder_has(builder, MOD_AND)  ? BARRIER_ALL
+                       : builder_has(builder, MOD_OR)   ? BARRIER_ANY
+                                                        : BARRIER_WAIT;
     bool reduces = kind >= BARRIER_COUNT_TRUE, counted = builder->source_count - reduces == 2;
     const Value *in = builder->in;
     uint32_t sources[] = {in[0].low, counted ? in[1].low : SLOT_ZERO, reduces ? in[1 + counted].low : SLOT_ZERO};
     builder->program->has_barriers = true;
-    Op op = emit_op(builder, (Op){.code = OP_BARRIER, .results = 1, .sources = 3, .barrier = kind}, sources);
+    Op op = builder_emit_op(builder, (Op){.code = OP_BARRIER, .results = 1, .sources = 3, .barrier = kind}, sources);
     return (Value){op.slots[0], SLOT_ZERO};
 }
-
-#define BARRIER(rest, operands)                                                                                        \
-    {"bar cta? " rest, operands, lower_barrier, 0, NULL},                                                              \
-    {                                                                                                                  \
-        "barrier cta? aligned? " rest, operands, lower_barrier, 0, NULL                                                \
-    }
-
-const Rule control_rules[] = {
-    BARRIER("sync", "w"),
-    BARRIER("sync|arrive", "ww"),
-    BARRIER("red popc u32", "w=wp"),
-    BARRIER("red popc u32", "w=wwp"),
-    BARRIER("red and|or pred", "p=wp"),
-    BARRIER("red and|or pred", "p=wwp"),
-    {"membar cta|gl|sys", "", lower_bare, OP_FENCE, NULL},
-    {"fence sc|acq_rel|acquire|release? cta|cluster|gpu|sys", "", lower_bare, OP_FENCE, NULL},
-    {"activemask b32", "T=", lower_bare, OP_ACTIVE_MASK, NULL},
-    {"nanosleep u32", "T", lower_nothing, 0, NULL},
-    {0},
-};
 
 // The result has the value in its low word and the predicate in its high one.
 static Value collect(Builder *builder, CollectiveKind kind, Value a, Value b, Value c)
 {
     Op op = {.code = OP_COLLECTIVE, .results = 2, .sources = 4};
-    op.collective.kind = (uint8_t)kind, op.collective.type = (uint8_t)builder->type;
-    op.collective.combination = (uint8_t)combination_of(builder);
-    op = emit_op(builder, op, (uint32_t[]){a.low, b.low, c.low, builder->in[builder->source_count - 1].low});
+    op.collective.kind = (uint8_t)kind;
+    op.collective.type = (uint8_t)builder->type;
+    op.collective.combination = (uint8_t)builder_combination(builder);
+    op = builder_emit_op(builder, op, (uint32_t[]){a.low, b.low, c.low, builder->in[builder->source_count - 1].low});
     return (Value){op.slots[0], op.slots[1]};
 }
 
-static Value lower_collective(Builder *builder)
+static Value collect_first(Builder *builder, CollectiveKind kind)
 {
-    return collect(builder, (CollectiveKind)builder->rule->variant, builder->in[0], high_word(builder->in[0]), zero);
+    return collect(builder, kind, builder->in[0], high_word(builder->in[0]), zero);
 }
 
-static Value lower_shuffle(Builder *builder)
+Value cpu_lower_warp_barrier(Builder *builder)
 {
-    CollectiveKind kind = (CollectiveKind)(COLLECTIVE_UP + WHICH(builder, "up", "down", "bfly", "idx"));
+    return collect_first(builder, COLLECTIVE_SYNC);
+}
+
+Value cpu_lower_ballot(Builder *builder)
+{
+    return collect_first(builder, COLLECTIVE_BALLOT);
+}
+
+Value cpu_lower_match_any(Builder *builder)
+{
+    return collect_first(builder, COLLECTIVE_MATCH);
+}
+
+Value cpu_lower_reduce(Builder *builder)
+{
+    return collect_first(builder, COLLECTIVE_REDUCE);
+}
+
+Value cpu_lower_shuffle(Builder *builder)
+{
+    CollectiveKind kind = (CollectiveKind)(COLLECTIVE_UP + instruction_choice(builder->instruction, MOD_UP, MOD_IDX));
     return collect(builder, kind, builder->in[0], builder->in[1], builder->in[2]);
 }
 
 // A ballot's predicate says whether all voted alike.
-static Value lower_vote(Builder *builder)
+Value cpu_lower_vote(Builder *builder)
 {
     Value ballot = collect(builder, COLLECTIVE_BALLOT, builder->in[0], zero, zero);
-    if (has(builder, "uni")) return high_word(ballot);
-    Value any = compare(builder, TYPE_U32, MORE, ballot, zero);
-    return has(builder, "any") ? any : APPLY(builder, OP_AND, any, high_word(ballot));
+    if (builder_has(builder, MOD_UNI)) return high_word(ballot);
+    Value any = value_compare(builder, TYPE_U32, MORE, ballot, zero);
+    return builder_has(builder, MOD_ANY) ? any : APPLY(builder, OP_AND, any, high_word(ballot));
 }
 
-static Value lower_match_all(Builder *builder)
+Value cpu_lower_match_all(Builder *builder)
 {
-    Value match = lower_collective(builder);
+    Value match = collect_first(builder, COLLECTIVE_MATCH);
     return from_words(APPLY(builder, OP_AND, match, high_word(match)), high_word(match));
 }
-
-const Rule collective_rules[] = {
-    {"bar warp sync", "w", lower_collective, COLLECTIVE_SYNC, NULL},
-    {"shfl sync up|down|bfly|idx b32", "T|=Twww", lower_shuffle, 0, NULL},
-    {"vote sync all|any|uni pred", "p=pw", lower_vote, 0, NULL},
-    {"vote sync ballot b32", "T=pw", lower_collective, COLLECTIVE_BALLOT, NULL},
-    {"match any sync b32|b64", "w=Tw", lower_collective, COLLECTIVE_MATCH, NULL},
-    {"match all sync b32|b64", "w|=Tw", lower_match_all, COLLECTIVE_MATCH, NULL},
-    {"redux sync add|min|max u32|s32", "T=Tw", lower_collective, COLLECTIVE_REDUCE, NULL},
-    {"redux sync and|or|xor b32", "T=Tw", lower_collective, COLLECTIVE_REDUCE, NULL},
-    {0},
-};

@@ -1,16 +1,17 @@
 // Floating-point arithmetic. An approximate instruction gets the exact result, rounded.
 #include <float.h>
 
-#include "cuda/cpu/builder.h"
+#include "cuda/cpu/floats.h"
+#include "cuda/cpu/lowerings.h"
 
 static Value flush_below(Builder *builder, Value value, Value witness, uint32_t least)
 {
-    return APPLY(builder, OP_FLUSH, value, witness, constant(builder, least));
+    return APPLY(builder, OP_FLUSH, value, witness, value_constant(builder, least));
 }
 
 Value float_flush(Builder *builder, Value value, PtxType type)
 {
-    if (type == TYPE_F64 || !has(builder, "ftz")) return value;
+    if (type == TYPE_F64 || !builder_has(builder, MOD_FTZ)) return value;
     return flush_below(builder, value, value, type == TYPE_F16 ? f32_bits(0x1p-14F) : F32_LEAST_NORMAL);
 }
 
@@ -18,14 +19,14 @@ Value float_flush(Builder *builder, Value value, PtxType type)
 // rounding of subnormals takes it up to the least normal. Working out twice the result shows that.
 Value float_round(Builder *builder, OpCode code, const Value in[3])
 {
-    Rounding rounding = rounding_of(builder);
-    Value result = apply_rounded(builder, code, rounding, in);
-    if (!has(builder, "ftz")) return result;
+    Rounding rounding = builder_rounding(builder);
+    Value result = builder_apply_rounded(builder, code, rounding, in);
+    if (!builder_has(builder, MOD_FTZ)) return result;
     bool scales = code == OP_MULTIPLY_F32 || code == OP_DIVIDE_F32 || code == OP_FUSED_F32 || code == OP_F64_TO_F32;
     if (!scales) return float_flush(builder, result, TYPE_F32);
     OpCode add = code == OP_F64_TO_F32 ? OP_ADD_F64 : OP_ADD_F32;
     Value doubled[3] = {APPLY(builder, add, in[0], in[0]), in[1], APPLY(builder, add, in[2], in[2])};
-    return flush_below(builder, result, apply_rounded(builder, code, rounding, doubled), 2 * F32_LEAST_NORMAL);
+    return flush_below(builder, result, builder_apply_rounded(builder, code, rounding, doubled), 2 * F32_LEAST_NORMAL);
 }
 
 Value float_widen(Builder *builder, Value value, PtxType type)
@@ -41,9 +42,9 @@ Value float_read(Builder *builder, Value value, PtxType type)
 
 Value float_clamp(Builder *builder, Value value, PtxType type)
 {
-    if (has(builder, "sat")) return APPLY(builder, OP_SATURATE_F32 + (type == TYPE_F64), value);
-    if (!has(builder, "relu")) return value;
-    return choose(builder, compare(builder, TYPE_F32, LESS | EQUAL, value, zero), zero, value);
+    if (builder_has(builder, MOD_SAT)) return APPLY(builder, OP_SATURATE_F32 + (type == TYPE_F64), value);
+    if (!builder_has(builder, MOD_RELU)) return value;
+    return value_choose(builder, value_compare(builder, TYPE_F32, LESS | EQUAL, value, zero), zero, value);
 }
 
 // An f32 holds more than twice a half's digits, so rounding a sum or product twice does no harm.
@@ -55,16 +56,16 @@ Value float_narrow(Builder *builder, Value value, PtxType type)
 // Of the results rounded down and up, the odd one: it rounds on to a half as the exact result would.
 static Value fuse_for_half(Builder *builder, const Value *in)
 {
-    Value down = apply_rounded(builder, OP_FUSED_F32, ROUND_DOWN, in);
-    Value up = apply_rounded(builder, OP_FUSED_F32, ROUND_UP, in);
-    return choose(builder, bit_field(builder, down, 0, 1, true), down, up);
+    Value down = builder_apply_rounded(builder, OP_FUSED_F32, ROUND_DOWN, in);
+    Value up = builder_apply_rounded(builder, OP_FUSED_F32, ROUND_UP, in);
+    return value_choose(builder, value_bit_field(builder, down, 0, 1, true), down, up);
 }
 
 static Value reciprocal(Builder *builder, Value value)
 {
     bool wide = builder->type == TYPE_F64;
-    Value sources[3] = {constant(builder, wide ? f64_bits(1) : F32_ONE), value};
-    return wide ? apply_rounded(builder, OP_DIVIDE_F64, rounding_of(builder), sources)
+    Value sources[3] = {value_constant(builder, wide ? f64_bits(1) : F32_ONE), value};
+    return wide ? builder_apply_rounded(builder, OP_DIVIDE_F64, builder_rounding(builder), sources)
                 : float_round(builder, OP_DIVIDE_F32, sources);
 }
 
@@ -72,69 +73,78 @@ static Value reciprocal(Builder *builder, Value value)
 static Value divide_quickly(Builder *builder, const Value *in)
 {
     Value size = APPLY(builder, OP_ABSOLUTE_F32, in[1]);
-    Value huge = compare(builder, TYPE_F32, MORE, size, constant(builder, f32_bits(0x1p126F)));
-    Value infinite = APPLY(builder, OP_MULTIPLY_F32, in[1], constant(builder, F32_EXPONENT));
-    return float_flush(builder, APPLY(builder, OP_DIVIDE_F32, in[0], choose(builder, huge, infinite, in[1])), TYPE_F32);
+    Value huge = value_compare(builder, TYPE_F32, MORE, size, value_constant(builder, f32_bits(0x1p126F)));
+    Value infinite = APPLY(builder, OP_MULTIPLY_F32, in[1], value_constant(builder, F32_EXPONENT));
+    return float_flush(builder, APPLY(builder, OP_DIVIDE_F32, in[0], value_choose(builder, huge, infinite, in[1])),
+                       TYPE_F32);
 }
 
 static Value extreme_of_two(Builder *builder, Value a, Value b)
 {
-    Value result = APPLY(builder, (has(builder, "min") ? OP_MIN_F32 : OP_MAX_F32) + (builder->type == TYPE_F64), a, b);
-    if (!has(builder, "NaN")) return result;
-    return choose(builder, compare(builder, TYPE_F32, UNORDERED, a, b), constant(builder, F32_NAN), result);
+    Value result = APPLY(
+        builder, (builder->instruction->opcode == OPCODE_MIN ? OP_MIN_F32 : OP_MAX_F32) + (builder->type == TYPE_F64),
+        a, b);
+    if (!builder_has(builder, MOD_KEEP_NAN)) return result;
+    return value_choose(builder, value_compare(builder, TYPE_F32, UNORDERED, a, b), value_constant(builder, F32_NAN),
+                        result);
 }
 
 static Value extreme(Builder *builder, Value *in)
 {
-
-    for (uint32_t i = 0; i < builder->source_count && has(builder, "abs"); i++)
+    for (uint32_t i = 0; i < builder->source_count && builder_has(builder, MOD_ABS); i++)
         in[i] = APPLY(builder, OP_ABSOLUTE_F32, in[i]);
     Value result = in[0];
     for (uint32_t i = 1; i < builder->source_count; i++) result = extreme_of_two(builder, result, in[i]);
-    if (!has(builder, "xorsign")) return result;
+    if (!builder_has(builder, MOD_XORSIGN)) return result;
     Value signs = APPLY(builder, OP_XOR, builder->in[0], builder->in[1]); // as given, since widening drops a NaN's
     Value sign =
         APPLY_WITH(builder, OP_AND, APPLY_WITH(builder, OP_SHIFT_LEFT, signs, 32 - type_bits(builder->type)), F32_SIGN);
-    return choose(builder, compare(builder, TYPE_F32, UNORDERED, result, result), result,
-                  APPLY(builder, OP_OR, result, sign));
+    return value_choose(builder, value_compare(builder, TYPE_F32, UNORDERED, result, result), result,
+                        APPLY(builder, OP_OR, result, sign));
 }
 
 static uint64_t transcend(const Arguments *in)
 {
     static double (*const functions[])(double) = {sin, cos, tanh};
-    return f32_result((float)functions[in->manner.variant](as_f32((uint32_t)in->a)));
+    return f32_result((float)functions[in->modifiers.choice](as_f32((uint32_t)in->a)));
 }
-
-// Any other variant is the OpCode for f32.
-enum { RECIPROCAL = -1, INVERSE_ROOT = -2, QUICK_DIVIDE = -3, EXTREME = -4, TRANSCENDENTAL = -5 };
 
 static Value calculate(Builder *builder, Value in[MAX_SOURCES])
 {
-    int variant = builder->rule->variant;
+    static const OpCode codes_for_f32[OPCODE_COUNT] = {
+        [OPCODE_ADD] = OP_ADD_F32,    [OPCODE_SUB] = OP_SUBTRACT_F32, [OPCODE_MUL] = OP_MULTIPLY_F32,
+        [OPCODE_DIV] = OP_DIVIDE_F32, [OPCODE_FMA] = OP_FUSED_F32,    [OPCODE_MAD] = OP_FUSED_F32,
+        [OPCODE_SQRT] = OP_ROOT_F32,  [OPCODE_LG2] = OP_LOGARITHM,    [OPCODE_EX2] = OP_POWER_OF_TWO,
+        [OPCODE_NEG] = OP_NEGATE_F32, [OPCODE_ABS] = OP_ABSOLUTE_F32};
+    Opcode opcode = builder->instruction->opcode;
     bool wide = builder->type == TYPE_F64;
-    switch (variant) {
-    case RECIPROCAL: return reciprocal(builder, in[0]);
-    case INVERSE_ROOT: return reciprocal(builder, APPLY(builder, OP_ROOT_F32 + wide, in[0]));
-    case QUICK_DIVIDE: return divide_quickly(builder, in);
-    case EXTREME: return extreme(builder, in);
-    case TRANSCENDENTAL: {
-        Manner manner = {.variant = (uint8_t)WHICH(builder, "sin", "cos", "tanh")};
-        return float_flush(builder, low_word(call_scalar(builder, transcend, manner, in)), TYPE_F32);
+    switch (opcode) {
+    case OPCODE_RCP: return reciprocal(builder, in[0]);
+    case OPCODE_RSQRT: return reciprocal(builder, APPLY(builder, OP_ROOT_F32 + wide, in[0]));
+    case OPCODE_MIN:
+    case OPCODE_MAX: return extreme(builder, in);
+    case OPCODE_SIN:
+    case OPCODE_COS:
+    case OPCODE_TANH: {
+        ScalarModifiers modifiers = {.choice = opcode == OPCODE_SIN ? 0 : opcode == OPCODE_COS ? 1 : 2};
+        return float_flush(builder, low_word(builder_call_scalar(builder, transcend, modifiers, in)), TYPE_F32);
     }
     default:
-        if (variant == OP_FUSED_F32 && type_bits(builder->type) == 16) return fuse_for_half(builder, in);
-        return float_round(builder, (OpCode)variant + wide, in);
+        g_assert(codes_for_f32[opcode]);
+        if (opcode == OPCODE_DIV && builder_has(builder, MOD_APPROX)) return divide_quickly(builder, in);
+        if (opcode == OPCODE_FMA && type_bits(builder->type) == 16) return fuse_for_half(builder, in);
+        return float_round(builder, codes_for_f32[opcode] + wide, in);
     }
 }
 
-static Value lower_float(Builder *builder)
+Value cpu_lower_float_arithmetic(Builder *builder)
 {
     PtxType type = builder->type;
-    if (type_of_halves(type)) return lower_halves(builder, lower_float);
+    if (type_of_halves(type)) return builder_lower_halves(builder, cpu_lower_float_arithmetic);
     Value in[MAX_SOURCES] = {0};
     for (uint32_t i = 0; i < builder->source_count; i++) in[i] = float_read(builder, builder->in[i], type);
     Value result = float_clamp(builder, calculate(builder, in), type);
-    if (type == TYPE_F16 && has(builder, "ftz")) // what rounds to the least normal with all 11 digits is kept
+    if (type == TYPE_F16 && builder_has(builder, MOD_FTZ)) // what rounds to the least normal with all 11 digits is kept
         result = flush_below(builder, result, result, f32_bits(0x1p-14F - 0x1p-26F));
     return float_narrow(builder, result, type);
 }
@@ -146,64 +156,16 @@ static Value upper_word_flushed(Builder *builder, Value value)
 }
 
 // These read and write only the upper word of an f64.
-static Value lower_coarse(Builder *builder)
+Value cpu_lower_upper_word_arithmetic(Builder *builder)
 {
     Value in[MAX_SOURCES] = {upper_word_flushed(builder, builder->in[0])};
     return upper_word_flushed(builder, calculate(builder, in));
 }
 
-static Value lower_copy_sign(Builder *builder)
+Value cpu_lower_copy_sign(Builder *builder)
 {
-    Value sign = constant(builder, F32_SIGN);
+    Value sign = value_constant(builder, F32_SIGN);
     if (builder->type == TYPE_F32) return APPLY(builder, OP_SELECT, builder->in[0], builder->in[1], sign);
     Value high = APPLY(builder, OP_SELECT, high_word(builder->in[0]), high_word(builder->in[1]), sign);
     return from_words(builder->in[1], high);
 }
-
-// clang-format off
-#define FLOAT(pattern, operands, variant) {pattern, operands, lower_float, variant, NULL}
-#define BASIC(name, code)                                                                                              \
-    FLOAT(name " " ROUNDINGS "? ftz? sat? f32", "T=TT", code), FLOAT(name " " ROUNDINGS "? f64", "T=TT", code),        \
-    FLOAT(name " rn? ftz? sat? f16|f16x2", "T=TT", code), FLOAT(name " rn? bf16|bf16x2", "T=TT", code)
-#define EXACT(name, operands, variant)                                                                                 \
-    FLOAT(name " " ROUNDINGS " ftz? f32", operands, variant), FLOAT(name " " ROUNDINGS " f64", operands, variant)
-// clang-format on
-
-const Rule float_rules[] = {
-    BASIC("add", OP_ADD_F32),
-    BASIC("sub", OP_SUBTRACT_F32),
-    BASIC("mul", OP_MULTIPLY_F32),
-    FLOAT("fma|mad " ROUNDINGS " ftz? sat? f32", "T=TTT", OP_FUSED_F32),
-    FLOAT("fma|mad " ROUNDINGS " f64", "T=TTT", OP_FUSED_F32),
-    FLOAT("fma rn ftz? sat|relu? f16|f16x2", "T=TTT", OP_FUSED_F32),
-    FLOAT("fma rn relu? bf16|bf16x2", "T=TTT", OP_FUSED_F32),
-    EXACT("div", "T=TT", OP_DIVIDE_F32),
-    EXACT("sqrt", "T=T", OP_ROOT_F32),
-    EXACT("rcp", "T=T", RECIPROCAL),
-    FLOAT("div full ftz? f32", "T=TT", OP_DIVIDE_F32),
-    FLOAT("div approx ftz? f32", "T=TT", QUICK_DIVIDE),
-    FLOAT("sqrt approx ftz? f32", "T=T", OP_ROOT_F32),
-    FLOAT("rcp approx ftz? f32", "T=T", RECIPROCAL),
-    FLOAT("rsqrt approx ftz? f32", "T=T", INVERSE_ROOT),
-    FLOAT("rsqrt approx f64", "T=T", INVERSE_ROOT),
-    {"rcp approx ftz f64", "T=T", lower_coarse, RECIPROCAL, NULL},
-    {"rsqrt approx ftz f64", "T=T", lower_coarse, INVERSE_ROOT, NULL},
-    FLOAT("sin|cos approx ftz? f32", "T=T", TRANSCENDENTAL),
-    FLOAT("lg2 approx ftz? f32", "T=T", OP_LOGARITHM),
-    FLOAT("ex2 approx ftz? f32", "T=T", OP_POWER_OF_TWO),
-    FLOAT("ex2 approx f16|f16x2", "T=T", OP_POWER_OF_TWO),
-    FLOAT("ex2 approx ftz bf16|bf16x2", "T=T", OP_POWER_OF_TWO),
-    FLOAT("tanh approx f32|f16|f16x2|bf16|bf16x2", "T=T", TRANSCENDENTAL),
-    FLOAT("neg ftz? f32|f16|f16x2", "T=T", OP_NEGATE_F32),
-    FLOAT("neg f64|bf16|bf16x2", "T=T", OP_NEGATE_F32),
-    FLOAT("abs ftz? f32|f16|f16x2", "T=T", OP_ABSOLUTE_F32),
-    FLOAT("abs f64|bf16|bf16x2", "T=T", OP_ABSOLUTE_F32),
-    FLOAT("min|max ftz? NaN? f32|f16|f16x2", "T=TT", EXTREME),
-    FLOAT("min|max ftz? NaN? xorsign abs f32|f16|f16x2", "T=TT", EXTREME),
-    FLOAT("min|max NaN? bf16|bf16x2", "T=TT", EXTREME),
-    FLOAT("min|max NaN? xorsign abs bf16|bf16x2", "T=TT", EXTREME),
-    FLOAT("min|max f64", "T=TT", EXTREME),
-    FLOAT("min|max ftz? NaN? abs? f32", "T=TTT", EXTREME),
-    {"copysign f32|f64", "T=TT", lower_copy_sign, 0, NULL},
-    {0},
-};

@@ -1,8 +1,19 @@
-// From a Kernel to a Program.
-#include <stdlib.h>
+// From a Kernel to a Program. Each instruction is handed to the lowering of its form, which appends ops. Those that
+// nothing needs are then dropped, and the words of the rest get slots.
+#include "cuda/cpu/program.h"
 
-#include "cuda/cpu/builder.h"
+#include "cuda/cpu/control.h"
+#include "cuda/cpu/lowerings.h"
 #include "cuda/cpu/slots.h"
+#include "cuda/ir/dataflow.h"
+#include "cuda/ir/forms.h"
+
+// By opcode and form.
+static OpLowering *const *const lowerings[OPCODE_COUNT] = {
+#define FORM(pattern, operands, meaning) cpu_lower_##meaning,
+#define INSTRUCTION(opcode, name, role, carried, ...) [OPCODE_##opcode] = (OpLowering *const[]){__VA_ARGS__ NULL},
+#include "cuda/ir/instruction_set.h"
+};
 
 // What lowering needs to know beforehand of each instruction.
 typedef struct {
@@ -11,57 +22,54 @@ typedef struct {
     uint32_t first_op;
 } Survey;
 
-static void count_writes(Builder *builder, const Operand *result)
-{
-    uint32_t items = result->items ? result->index : 0;
-    for (uint32_t i = 0; i < items; i++) count_writes(builder, &result->items[i]);
-    if (result->kind != OPERAND_REGISTER) return;
-    Value value = register_value(result->index);
-    builder->words.items[value.low].writes++, builder->words.items[value.high].writes++;
-}
-
-static void survey_kernel(Builder *builder, const Form *forms, Survey *survey)
+static void survey_kernel(Builder *builder, Survey *survey)
 {
     const Kernel *kernel = builder->kernel;
+    for (uint32_t i = 0; i < kernel->register_count; i++) {
+        builder_word(builder, value_of_register(i).low)->writes = kernel->flow[i].writes;
+        builder_word(builder, value_of_register(i).high)->writes = kernel->flow[i].writes;
+    }
     for (uint32_t i = 0; i < kernel->instruction_count; i++) {
         const Instruction *instruction = &kernel->instructions[i];
-        if (rule_has_result(forms[i].rule)) count_writes(builder, &instruction->operands[0]);
         if (instruction->role != ROLE_BRANCH) continue;
         survey[instruction->target].is_target = true;
-        if (instruction->target <= i) survey[instruction->target].loops_opened++, survey[i + 1].loops_opened--;
+        if (instruction->target > i) continue;
+        survey[instruction->target].loops_opened++;
+        survey[i + 1].loops_opened--;
     }
 }
 
-static void write_result(Builder *builder, const Form *form, Value result)
+static void write_result(Builder *builder, Value result)
 {
     const Operand *operand = &builder->instruction->operands[0];
-    char letter = form->rule->operands[0];
-    PtxType type = form_operand_type(form, letter);
+    char letter = form_of(builder->instruction)->operands[0];
+    PtxType type = form_letter_type(builder->instruction, letter);
     if (operand->kind == OPERAND_PAIR) {
-        write_operand(builder, &operand->items[1], TYPE_PRED, high_word(result));
-        write_operand(builder, &operand->items[0], type, low_word(result));
+        builder_write_operand(builder, &operand->items[1], TYPE_PRED, high_word(result));
+        builder_write_operand(builder, &operand->items[0], type, low_word(result));
     } else if (letter != 'V' && letter != 'K') {
-        write_operand(builder, operand, type, result);
+        builder_write_operand(builder, operand, type, result);
     }
 }
 
 // A guard becomes a branch around its instruction, so that nothing else has to know of guards.
-static void lower_instruction(Builder *builder, const Form *form)
+static void lower_instruction(Builder *builder)
 {
     const Instruction *instruction = builder->instruction = &builder->kernel->instructions[builder->index];
     bool guarded = instruction->guard.kind != OPERAND_NONE && instruction->role != ROLE_BRANCH;
-    if (guarded) emit_branch(builder, false, builder->index + 1);
-    builder->rule = form->rule;
-    builder->type = form->types[0], builder->source_type = form->types[1], builder->third_type = form->types[2];
-    const char *letters = rule_sources(form->rule);
-    bool has_result = rule_has_result(form->rule);
+    if (guarded) control_emit_branch(builder, false, builder->index + 1);
+    builder->type = instruction->type;
+    builder->source_type = instruction->source_type;
+    builder->third_type = instruction->third_type;
+    const char *letters = form_sources(form_of(instruction));
+    bool has_result = form_has_result(form_of(instruction));
     builder->source_count = (uint32_t)strlen(letters);
     memset(builder->in, 0, sizeof builder->in);
     for (uint32_t i = 0; i < builder->source_count; i++)
-        builder->in[i] =
-            read_operand(builder, &instruction->operands[has_result + i], form_operand_type(form, letters[i]));
-    Value result = form->rule->lower(builder);
-    if (has_result) write_result(builder, form, result);
+        builder->in[i] = builder_read_operand(builder, &instruction->operands[has_result + i],
+                                              form_letter_type(instruction, letters[i]));
+    Value result = lowerings[instruction->opcode][instruction->form](builder);
+    if (has_result) write_result(builder, result);
     builder->block += guarded;
 }
 
@@ -78,40 +86,42 @@ static void link_branches(Program *program, Survey *survey, uint32_t instruction
     }
 }
 
-static bool lower_kernel(Builder *builder, const Form *forms, Survey *survey)
+static void lower_kernel(Builder *builder, Survey *survey)
 {
-    survey_kernel(builder, forms, survey);
+    survey_kernel(builder, survey);
     int32_t depth = 0;
     for (builder->index = 0; builder->index < builder->kernel->instruction_count; builder->index++) {
         depth += survey[builder->index].loops_opened;
         builder->in_loop = depth > 0;
         builder->block += survey[builder->index].is_target;
-        lower_instruction(builder, &forms[builder->index]);
+        lower_instruction(builder);
     }
-    if (builder->out_of_memory || !drop_unused_ops(builder->program, builder->words.count)) return false;
-    link_branches(builder->program, survey, builder->kernel->instruction_count);
-    return assign_slots(builder->program, builder->words.items, builder->words.count);
 }
 
 bool program_build(Program *program, const Pass *pass, Error *error)
 {
+    const Kernel *kernel = pass->launch->kernel;
     *program = (Program){0};
-    Form *forms = rules_read_kernel(pass->launch->kernel, error);
-    if (!forms) return false;
+    if (!kernel_runnable(kernel, error)) return false;
     Builder builder;
-    Survey *survey = calloc((size_t)pass->launch->kernel->instruction_count + 1, sizeof *survey);
-    bool built = builder_start(&builder, pass, program) && survey && lower_kernel(&builder, forms, survey);
-    free(builder.words.items);
-    free(survey);
-    free(forms);
-    if (!built) program_release(program);
-    return built || FAIL_NO_MEMORY(error);
+    Survey *survey = g_new0(Survey, kernel->instruction_count + 1);
+    builder_start(&builder, pass, program);
+    lower_kernel(&builder, survey);
+    program->ops.count = builder.ops->len;
+    program->ops.items = (Op *)g_array_free(builder.ops, FALSE);
+    slots_drop_unused_ops(program, builder.words->len);
+    link_branches(program, survey, kernel->instruction_count);
+    bool fits = slots_assign(program, builder_word(&builder, 0), builder.words->len);
+    g_array_unref(builder.words);
+    g_free(survey);
+    if (!fits) program_release(program);
+    return fits || FAIL_NO_MEMORY(error);
 }
 
 void program_release(Program *program)
 {
-    free(program->ops.items);
-    free(program->constants.items);
-    free(program->zeroed.items);
+    g_free(program->ops.items);
+    g_free(program->constants.items);
+    g_free(program->zeroed.items);
     *program = (Program){0};
 }

@@ -1,7 +1,6 @@
 // A kernel made ready for one launch: small operations on slots, with whatever the launch fixes already worked out.
 #pragma once
 
-#include "cuda/base/list.h"
 #include "cuda/cpu/operations.h"
 #include "cuda/trace/pass.h"
 
@@ -27,14 +26,14 @@ typedef enum {
 // What a function for one lane needs to know of its instruction.
 typedef struct {
     uint8_t type, source; // a PtxType each
-    uint8_t variant;      // the function's own
-    uint8_t flags;        // likewise
-} Manner;
+    uint8_t choice;       // a rounding, or whatever else the function has to choose by
+    bool keep_finite;     // .satfinite
+} ScalarModifiers;
 
 // Integers come extended to 64 bits as their types ask.
 typedef struct {
     uint64_t a, b, c, d;
-    Manner manner;
+    ScalarModifiers modifiers;
 } Arguments;
 
 typedef uint64_t Scalar(const Arguments *in);
@@ -50,7 +49,7 @@ typedef enum {
 // How an atomic or a reduction joins two values.
 typedef enum {
     COMBINE_ADD, COMBINE_MIN, COMBINE_MAX, COMBINE_AND, COMBINE_OR, COMBINE_XOR,
-    COMBINE_INCREMENT, COMBINE_DECREMENT, COMBINE_EXCHANGE, COMBINE_SWAP_IF, COMBINE_COUNT
+    COMBINE_INCREMENT, COMBINE_DECREMENT, COMBINE_EXCHANGE, COMBINE_SWAP_IF, COMBINE_COUNT // as MOD_ADD to MOD_CAS
 } Combination;
 // clang-format on
 
@@ -76,7 +75,7 @@ typedef struct {
         } rounded;
         struct {
             Scalar *function;
-            Manner manner;
+            ScalarModifiers modifiers;
         } scalar;
         AccessOp access;
         struct {
@@ -103,9 +102,17 @@ enum {
 };
 
 typedef struct {
-    LIST(Op) ops;
-    LIST(uint32_t) constants; // what the slots from FIXED_SLOTS on hold in every lane
-    LIST(uint32_t) zeroed;    // the slots that a thread may read before it writes them
+    uint32_t *items;
+    size_t count;
+} WordList;
+
+typedef struct {
+    struct {
+        Op *items;
+        size_t count;
+    } ops;
+    WordList constants; // what the slots from FIXED_SLOTS on hold in every lane
+    WordList zeroed;    // the slots that a thread may read before it writes them
     uint32_t slot_count;
     bool has_barriers, polls; // with either, a block's warps take turns
 } Program;

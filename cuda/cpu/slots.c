@@ -1,16 +1,15 @@
+// Slots are shared as a compiler shares registers. The ops are cut into blocks, each word's life is stretched backwards
+// from its reads to its writes, and a scan over the ops hands out slots as lives start and takes them back as they end.
 #include "cuda/cpu/slots.h"
-
-#include <stdlib.h>
 
 static bool is_needed(const Op *op, const uint32_t *reads)
 {
     return op->code > OP_SCALAR || reads[op->slots[0]] || reads[op->slots[op->results - 1]];
 }
 
-bool drop_unused_ops(Program *program, size_t word_count)
+void slots_drop_unused_ops(Program *program, size_t word_count)
 {
-    uint32_t *reads = calloc(word_count, sizeof *reads);
-    if (!reads) return false;
+    uint32_t *reads = g_new0(uint32_t, word_count);
     Op *first = program->ops.items, *end = first + program->ops.count, *kept = end;
     for (const Op *op = first; op < end; op++)
         for (uint32_t i = 0; i < op->sources; i++) reads[op->slots[op->results + i]]++;
@@ -22,8 +21,7 @@ bool drop_unused_ops(Program *program, size_t word_count)
     }
     program->ops.count = (size_t)(end - kept);
     memmove(first, kept, program->ops.count * sizeof *kept);
-    free(reads);
-    return true;
+    g_free(reads);
 }
 
 // Linked lists of numbers in one array. A list is the place of its first link, and 0 is the empty one.
@@ -49,12 +47,12 @@ typedef struct {
     Program *program;
     const Word *words;
     size_t word_count;
-    LIST(Link) links;
-    LIST(Block) blocks;
+    GArray *links, *constants, *zeroed;
+    Block *blocks;
+    uint32_t block_count;
     uint32_t *block_of; // by op
     Life *lives;        // by word
     uint64_t effort;
-    bool out_of_memory;
 } Allocator;
 
 // Past this many steps, the remaining words are simply kept for the whole kernel.
@@ -62,23 +60,23 @@ typedef struct {
 
 static void push(Allocator *allocator, uint32_t *list, uint32_t number)
 {
-    if (LIST_PUSH(allocator->links, (Link){number, *list}))
-        *list = (uint32_t)allocator->links.count - 1;
-    else
-        allocator->out_of_memory = true;
+    Link link = {number, *list};
+    *list = allocator->links->len;
+    g_array_append_val(allocator->links, link);
 }
 
 static bool pop(const Allocator *allocator, uint32_t *list, uint32_t *number)
 {
     if (!*list) return false;
-    Link link = allocator->links.items[*list];
-    *number = link.number, *list = link.next;
+    Link link = g_array_index(allocator->links, Link, *list);
+    *number = link.number;
+    *list = link.next;
     return true;
 }
 
-static bool starts_with(const Allocator *allocator, uint32_t list, uint32_t number)
+static bool list_begins(const Allocator *allocator, uint32_t list, uint32_t number)
 {
-    return list && allocator->links.items[list].number == number;
+    return list && g_array_index(allocator->links, Link, list).number == number;
 }
 
 static bool branches(const Op *op)
@@ -86,7 +84,7 @@ static bool branches(const Op *op)
     return op->code == OP_BRANCH || op->code == OP_JUMP;
 }
 
-static bool find_blocks(Allocator *allocator)
+static void find_blocks(Allocator *allocator)
 {
     const Op *ops = allocator->program->ops.items;
     uint32_t count = (uint32_t)allocator->program->ops.count, *block_of = allocator->block_of;
@@ -97,18 +95,17 @@ static bool find_blocks(Allocator *allocator)
         if (ops[i].code >= OP_BRANCH && ops[i].code <= OP_COLLECTIVE) block_of[i + 1] = true;
     }
     for (uint32_t i = 0; i < count; i++) {
-        if (block_of[i] && !LIST_PUSH(allocator->blocks, (Block){.start = 2 * i})) return false;
-        block_of[i] = (uint32_t)allocator->blocks.count - 1;
-        allocator->blocks.items[block_of[i]].end = 2 * i + 1;
+        if (block_of[i]) allocator->blocks[allocator->block_count++].start = 2 * i;
+        block_of[i] = allocator->block_count - 1;
+        allocator->blocks[block_of[i]].end = 2 * i + 1;
     }
     for (uint32_t i = 0; i + 1 < count; i++) {
-        Block *blocks = allocator->blocks.items;
+        Block *blocks = allocator->blocks;
         if (branches(&ops[i])) push(allocator, &blocks[block_of[ops[i].branch.target]].predecessors, block_of[i]);
         bool goes_on = ops[i].code < OP_JUMP || ops[i].code > OP_STOP;
         if (goes_on && block_of[i + 1] != block_of[i])
             push(allocator, &blocks[block_of[i + 1]].predecessors, block_of[i]);
     }
-    return true;
 }
 
 static void cover(Life *life, uint32_t moment)
@@ -127,7 +124,7 @@ static void note_uses(Allocator *allocator, uint32_t index)
         bool writes = i < op->results;
         cover(life, 2 * index + writes);
         uint32_t *list = writes ? &life->writers : &life->readers;
-        if (!starts_with(allocator, life->writers, block) && !starts_with(allocator, *list, block))
+        if (!list_begins(allocator, life->writers, block) && !list_begins(allocator, *list, block))
             push(allocator, list, block);
     }
 }
@@ -136,7 +133,7 @@ static void note_uses(Allocator *allocator, uint32_t index)
 static void trace_life(Allocator *allocator, uint32_t word, uint32_t *pending)
 {
     Life *life = &allocator->lives[word];
-    Block *blocks = allocator->blocks.items;
+    Block *blocks = allocator->blocks;
     uint32_t count = 0, block;
     for (uint32_t list = life->writers; pop(allocator, &list, &block);) blocks[block].writes = word;
     for (uint32_t list = life->readers; pop(allocator, &list, &block);) blocks[pending[count++] = block].reached = word;
@@ -150,7 +147,10 @@ static void trace_life(Allocator *allocator, uint32_t word, uint32_t *pending)
                 blocks[pending[count++] = block].reached = word;
         }
     }
-    if (count > 0) life->start = 0, life->end = blocks[allocator->blocks.count - 1].end, life->read_unwritten = true;
+    if (count == 0) return;
+    life->start = 0;
+    life->end = blocks[allocator->block_count - 1].end;
+    life->read_unwritten = true;
 }
 
 static bool varies(const Allocator *allocator, uint32_t word)
@@ -174,23 +174,22 @@ static void share_slots(Allocator *allocator, uint32_t *starting, uint32_t *endi
         while (pop(allocator, &starting[moment], &word)) {
             Life *life = &allocator->lives[word];
             if (!pop(allocator, &free_slots[life->readers != 0], &life->slot)) life->slot = program->slot_count++;
-            if (life->read_unwritten && !LIST_PUSH(program->zeroed, life->slot)) allocator->out_of_memory = true;
+            if (life->read_unwritten) g_array_append_val(allocator->zeroed, life->slot);
         }
         while (pop(allocator, &ending[moment], &word))
             push(allocator, &free_slots[allocator->lives[word].readers != 0], allocator->lives[word].slot);
     }
 }
 
-static bool place_constants(Allocator *allocator)
+static void place_constants(Allocator *allocator)
 {
     Program *program = allocator->program;
     for (uint32_t word = 0; word < allocator->word_count; word++) {
         Life *life = &allocator->lives[word];
         if (varies(allocator, word) || (word >= FIXED_SLOTS && !life->used)) continue;
         life->slot = program->slot_count++;
-        if (word >= FIXED_SLOTS && !LIST_PUSH(program->constants, allocator->words[word].bits)) return false;
+        if (word >= FIXED_SLOTS) g_array_append_val(allocator->constants, allocator->words[word].bits);
     }
-    return true;
 }
 
 static void rewrite_op(const Allocator *allocator, Op *op)
@@ -202,30 +201,44 @@ static void rewrite_op(const Allocator *allocator, Op *op)
     }
 }
 
-static bool allocate(Allocator *allocator, uint32_t *scratch)
+static void allocate(Allocator *allocator, uint32_t *scratch)
 {
     size_t op_count = allocator->program->ops.count;
-    if (!LIST_PUSH(allocator->links, (Link){0}) || !find_blocks(allocator)) return false;
+    g_array_set_size(allocator->links, 1);
+    find_blocks(allocator);
     for (uint32_t i = 0; i < op_count; i++) note_uses(allocator, i);
     for (uint32_t word = 0; word < allocator->word_count; word++)
         if (varies(allocator, word) && allocator->lives[word].readers) trace_life(allocator, word, scratch);
-    if (!place_constants(allocator)) return false;
+    place_constants(allocator);
     share_slots(allocator, scratch + op_count, scratch + 3 * op_count);
     for (size_t i = 0; i < op_count; i++) rewrite_op(allocator, &allocator->program->ops.items[i]);
-    return !allocator->out_of_memory && allocator->program->slot_count <= UINT32_MAX / sizeof(Slot);
 }
 
-bool assign_slots(Program *program, const Word *words, size_t word_count)
+static WordList take_list(GArray *array)
 {
-    Allocator allocator = {.program = program, .words = words, .word_count = word_count};
-    allocator.block_of = calloc(program->ops.count + 1, sizeof *allocator.block_of);
-    allocator.lives = calloc(word_count, sizeof *allocator.lives);
-    uint32_t *scratch = calloc(5 * program->ops.count, sizeof *scratch); // a number for each op, and two a moment
-    bool done = allocator.block_of && allocator.lives && scratch && allocate(&allocator, scratch);
-    free(scratch);
-    free(allocator.lives);
-    free(allocator.block_of);
-    free(allocator.blocks.items);
-    free(allocator.links.items);
-    return done;
+    size_t count = array->len;
+    return (WordList){(uint32_t *)g_array_free(array, FALSE), count};
+}
+
+bool slots_assign(Program *program, const Word *words, size_t word_count)
+{
+    Allocator allocator = {.program = program,
+                           .words = words,
+                           .word_count = word_count,
+                           .links = g_array_new(FALSE, FALSE, sizeof(Link)),
+                           .constants = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                           .zeroed = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                           .blocks = g_new0(Block, program->ops.count),
+                           .block_of = g_new0(uint32_t, program->ops.count + 1),
+                           .lives = g_new0(Life, word_count)};
+    uint32_t *scratch = g_new0(uint32_t, 5 * program->ops.count); // a number for each op, and two a moment
+    allocate(&allocator, scratch);
+    program->constants = take_list(allocator.constants);
+    program->zeroed = take_list(allocator.zeroed);
+    g_free(scratch);
+    g_free(allocator.lives);
+    g_free(allocator.block_of);
+    g_free(allocator.blocks);
+    g_array_unref(allocator.links);
+    return program->slot_count <= UINT32_MAX / sizeof(Slot);
 }

@@ -1,53 +1,43 @@
 // The SIMD video instructions, which work on the two halves or four bytes of a word, with their default selectors.
-#include "cuda/cpu/builder.h"
+#include "cuda/cpu/lowerings.h"
 
 static Value average(Builder *builder, Value a, Value b)
 {
     Value sum = APPLY(builder, OP_ADD, a, b); // a half rounds away from zero
-    Value rounded = APPLY(builder, OP_SUBTRACT, sum, compare(builder, TYPE_S32, MORE, sum, zero));
+    Value rounded = APPLY(builder, OP_SUBTRACT, sum, value_compare(builder, TYPE_S32, MORE, sum, zero));
     return APPLY_WITH(builder, OP_SHIFT_RIGHT_S, rounded, 1);
 }
 
-enum { VIDEO_AVERAGE = -1, VIDEO_DISTANCE = -2, VIDEO_COMPARE = -3 }; // any other variant is an OpCode
-
-static Value combine_parts(Builder *builder, Value a, Value b)
+static Value combine_parts(Builder *builder, Opcode two_way, Value a, Value b)
 {
-    switch (builder->rule->variant) {
-    case VIDEO_AVERAGE: return average(builder, a, b);
-    case VIDEO_DISTANCE:
+    switch (two_way) {
+    case OPCODE_VADD2: return APPLY(builder, OP_ADD, a, b);
+    case OPCODE_VSUB2: return APPLY(builder, OP_SUBTRACT, a, b);
+    case OPCODE_VMIN2: return APPLY(builder, OP_MIN_S, a, b);
+    case OPCODE_VMAX2: return APPLY(builder, OP_MAX_S, a, b);
+    case OPCODE_VAVRG2: return average(builder, a, b);
+    case OPCODE_VABSDIFF2:
         return APPLY(builder, OP_SUBTRACT, APPLY(builder, OP_MAX_S, a, b), APPLY(builder, OP_MIN_S, a, b));
-    case VIDEO_COMPARE: return APPLY_WITH(builder, OP_AND, compare(builder, TYPE_S32, relations_of(builder), a, b), 1);
-    default: return APPLY(builder, (OpCode)builder->rule->variant, a, b);
+    default: return APPLY_WITH(builder, OP_AND, value_compare(builder, TYPE_S32, builder_relations(builder), a, b), 1);
     }
 }
 
-static Value lower_video(Builder *builder)
+Value cpu_lower_video(Builder *builder)
 {
-    const char *name = builder->instruction->spelling;
-    uint32_t parts = (uint32_t)(name[strcspn(name, "24")] - '0'), bits = 32 / parts, packed = SLOT_ZERO;
-    bool compares = builder->rule->variant == VIDEO_COMPARE; // these name no type for their result
+    Opcode opcode = builder->instruction->opcode; // the four-way ones follow the two-way ones, in the same order
+    Opcode two_way = opcode < OPCODE_VADD4 ? opcode : opcode - OPCODE_VADD4 + OPCODE_VADD2;
+    uint32_t parts = opcode == two_way ? 2 : 4, bits = 32 / parts, packed = SLOT_ZERO;
+    bool compares = two_way == OPCODE_VSET2; // these name no type for their result
     bool a_signed = type_is_signed(compares ? builder->type : builder->source_type);
     bool b_signed = type_is_signed(compares ? builder->source_type : builder->third_type);
     Value sum = builder->in[2];
     for (uint32_t i = 0; i < parts; i++) {
-        Value a = bit_field(builder, builder->in[0], i * bits, bits, a_signed);
-        Value part = combine_parts(builder, a, bit_field(builder, builder->in[1], i * bits, bits, b_signed));
-        if (has(builder, "sat")) part = clamp_word(builder, part, true, bits, type_is_signed(builder->type));
+        Value a = value_bit_field(builder, builder->in[0], i * bits, bits, a_signed);
+        Value part =
+            combine_parts(builder, two_way, a, value_bit_field(builder, builder->in[1], i * bits, bits, b_signed));
+        if (builder_has(builder, MOD_SAT)) part = value_clamp(builder, part, true, bits, type_is_signed(builder->type));
         sum = APPLY(builder, OP_ADD, sum, part);
-        pack_item(builder, &packed, i, parts == 2 ? TYPE_B16 : TYPE_B8, part);
+        value_pack_item(builder, &packed, i, parts == 2 ? TYPE_B16 : TYPE_B8, part);
     }
-    return has(builder, "add") ? sum : (Value){packed, SLOT_ZERO};
+    return builder_has(builder, MOD_ADD) ? sum : (Value){packed, SLOT_ZERO};
 }
-
-#define VIDEO(name) name "2|" name "4 u32|s32 u32|s32 u32|s32 sat|add?"
-
-const Rule video_rules[] = {
-    {VIDEO("vadd"), "w=www", lower_video, OP_ADD, NULL},
-    {VIDEO("vsub"), "w=www", lower_video, OP_SUBTRACT, NULL},
-    {VIDEO("vmin"), "w=www", lower_video, OP_MIN_S, NULL},
-    {VIDEO("vmax"), "w=www", lower_video, OP_MAX_S, NULL},
-    {VIDEO("vavrg"), "w=www", lower_video, VIDEO_AVERAGE, NULL},
-    {VIDEO("vabsdiff"), "w=www", lower_video, VIDEO_DISTANCE, NULL},
-    {"vset2|vset4 u32|s32 u32|s32 eq|ne|lt|le|gt|ge add?", "w=www", lower_video, VIDEO_COMPARE, NULL},
-    {0},
-};

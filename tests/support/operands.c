@@ -1,6 +1,6 @@
 #include "tests/support/operands.h"
 
-#include "cuda/cpu/rules.h"
+#include "cuda/cpu/numbers.h"
 #include "tests/support/support.h"
 
 enum { EDGES = 24 };

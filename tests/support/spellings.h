@@ -1,14 +1,18 @@
-// Every spelling that the executor's rules accept for an instruction that makes a value from values.
+// Every spelling that the instruction set accepts for an instruction that makes a value from values.
 #pragma once
 
-#include "cuda/cpu/rules.h"
+#include "cuda/ir/forms.h"
 
 typedef struct {
     char text[64];
-    Form form;
+    const InstructionForm *form;
+    Instruction decoded; // without its spelling
 } Spelled;
 
-typedef LIST(Spelled) Spellings;
+typedef struct {
+    Spelled *items; // g_free() them
+    size_t count;
+} Spellings;
 
 Spellings list_spellings(void);
 bool spelled_has(const Spelled *spelled, const char *word);

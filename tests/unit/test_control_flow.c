@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cuda/base/text.h"
 #include "tests/support/snippet.h"
 
 // The first registers are written many times, and each of the others by just the step of its number.
@@ -48,12 +47,12 @@ static Program random_program(uint64_t *seed)
     return program;
 }
 
-static void write_step(char *text, size_t capacity, const Step *step, uint32_t index)
+static void write_step(GString *text, const Step *step, uint32_t index)
 {
     static const char *const names[] = {[ADD] = "add.u32", [XOR] = "xor.b32", [MULTIPLY] = "mul.lo.u32"};
     uint32_t d = step->result, a = step->a, b = step->b, n = step->number;
     const char *guard = step->guarded ? "@%p0 " : "";
-#define PUT(...) text_append(text, capacity, __VA_ARGS__)
+#define PUT(...) g_string_append_printf(text, __VA_ARGS__)
     PUT("L%u: and.b32 %%r0, v%u, %u; setp.ne.u32 %%p0, %%r0, 0; ", index, b, 1U << index % 4);
     if (step->action == BRANCH && n <= index)
         PUT("add.u32 %%r9, %%r9, 1; setp.le.and.u32 %%p0, %%r9, %d, %%p0; ", FUEL);
@@ -70,11 +69,11 @@ static void write_step(char *text, size_t capacity, const Step *step, uint32_t i
     }
 }
 
-static void write_program(char *text, size_t capacity, const Program *program)
+static void write_program(GString *text, const Program *program)
 {
     PUT(".reg .b32 v<%d>; .reg .b64 a<%d>; mov.u32 %%r9, 0;\n", REGISTERS, REGISTERS);
     for (uint32_t i = 0; i < COMMON; i++) PUT("mad.lo.u32 v%u, %%id, %u, %u; mov.u64 a%u, %%in;\n", i, 2 * i + 1, i, i);
-    for (uint32_t i = 0; i < STEPS; i++) write_step(text, capacity, &program->steps[i], i);
+    for (uint32_t i = 0; i < STEPS; i++) write_step(text, &program->steps[i], i);
     PUT("L%d: mad.wide.u32 %%d0, %%id, %d, %%out;\n", STEPS, 4 * REGISTERS);
     // Only some, so that the others' lives end earlier and their slots are used again.
     for (uint32_t i = 0; i < REGISTERS; i += i < COMMON ? 1 : 5) PUT("st.global.u32 [%%d0+%u], v%u;\n", 4 * i, i);
@@ -135,9 +134,9 @@ static bool run_alone(const Program *program, uint32_t id, Cell values[REGISTERS
 // Returns how many values could be compared.
 static uint32_t check_program(const Program *program, Blob *table)
 {
-    char text[16384] = "";
-    write_program(text, sizeof text, program);
-    const uint32_t *out = RUN(.body = text, .threads = THREADS, .words = THREADS * REGISTERS, .in = table)->out;
+    g_autoptr(GString) text = g_string_new(NULL);
+    write_program(text, program);
+    const uint32_t *out = RUN(.body = text->str, .threads = THREADS, .words = THREADS * REGISTERS, .in = table)->out;
     uint32_t compared = 0;
     for (uint32_t id = 0; id < THREADS; id++, out += REGISTERS) {
         Cell values[REGISTERS];

@@ -5,8 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cuda/base/text.h"
-#include "cuda/cpu/cpu.h"
 #include "tests/support/snippet.h"
 #include "tests/support/spellings.h"
 
@@ -47,7 +45,8 @@ static void what_cannot_be_run_is_refused_by_instruction_and_line(void **state)
     for (size_t i = 0; i < COUNT_OF(statements); i++) {
         Launch launch;
         g_auto(Error) error = {0};
-        if (snippet_launch(&(Snippet){.body = statements[i]}, &launch, &error) && cpu_supports(launch.kernel, &error))
+        if (snippet_launch(&(Snippet){.body = statements[i]}, &launch, &error) &&
+            kernel_runnable(launch.kernel, &error))
             fail_msg("accepted: %s", statements[i]);
         launch_release(&launch);
         char spelling[64];
@@ -67,19 +66,20 @@ static void any_operands_are_refused_or_run(void **state)
     uint32_t accepted = 0;
     for (uint64_t seed = 3, i = 0; i < 30000; i++) {
         const Spelled *spelled = &spellings.items[random_between(&seed, 0, (uint32_t)spellings.count - 1)];
-        char body[256] = "";
-        text_append(body, sizeof body, "%s", spelled->text);
-        size_t count = strlen(rule_sources(spelled->form.rule)) + 1 + spelled_has(spelled, "atom");
+        GString *text = g_string_new(spelled->text);
+        size_t count = strlen(form_sources(spelled->form)) + 1 + spelled_has(spelled, "atom");
         for (size_t k = 0; k < count; k++)
-            text_append(body, sizeof body, "%s %s", k ? "," : "",
-                        operands[random_between(&seed, 0, COUNT_OF(operands) - 1)]);
-        text_append(body, sizeof body, ";%s", KEEP);
+            g_string_append_printf(text, "%s %s", k ? "," : "",
+                                   operands[random_between(&seed, 0, COUNT_OF(operands) - 1)]);
+        g_string_append(text, ";" KEEP);
+        char *body = g_string_free(text, FALSE);
         g_auto(Error) error = {0};
         bool ran = snippet_try(&(Snippet){.body = body}, &error);
         if (!ran && !strstr(error.text, "snippet.ptx:12")) fail_msg("%s: %s", body, error.text);
         accepted += ran;
+        g_free(body);
     }
-    free(spellings.items);
+    g_free(spellings.items);
     assert_in_range(accepted, 300, 10000);
 }
 

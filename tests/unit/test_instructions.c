@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cuda/cpu/numbers.h"
 #include "tests/support/trials.h"
 
 #define RECORDING "tests/recorded/instructions.txt"
@@ -28,7 +29,7 @@ static uint32_t checksum(const Spelled *spelled, const uint64_t *results)
 {
     uint64_t sum = 0;
     for (uint32_t i = 0; i < OPERAND_SETS; i++) {
-        bool any_nan = spelled->form.types[0] == TYPE_F64 && isnan(as_f64(results[i]));
+        bool any_nan = spelled->decoded.type == TYPE_F64 && isnan(as_f64(results[i]));
         uint64_t mixed = sum ^ (any_nan ? UINT64_MAX : results[i]);
         sum = random_bits(&mixed);
     }
@@ -51,7 +52,7 @@ static double allowed_error(const Spelled *spelled, PtxType type, double argumen
 
 static bool is_close(const Spelled *spelled, uint32_t set, uint64_t ours, uint64_t recorded)
 {
-    PtxType whole = spelled->form.types[0], type = type_of_halves(whole) ? type_of_halves(whole) : whole;
+    PtxType whole = spelled->decoded.type, type = type_of_halves(whole) ? type_of_halves(whole) : whole;
     for (uint32_t shift = 0; shift < type_bits(whole); shift += type_bits(type)) {
         double a = value_of(type, ours >> shift), b = value_of(type, recorded >> shift);
         double argument = value_of(type, test_operand(whole, 0, set) >> shift);
@@ -89,7 +90,7 @@ static bool agrees(const char *recording, const Spelled *spelled, const uint64_t
         uint64_t recorded = strtoull(at, &at, 16);
         if (is_close(spelled, set, results[set], recorded)) continue;
         print_error("%s of %" PRIx64 " gives %" PRIx64 ", and on the GPU %" PRIx64 "\n", spelled->text,
-                    test_operand(spelled->form.types[0], 0, set), results[set], recorded);
+                    test_operand(spelled->decoded.type, 0, set), results[set], recorded);
         return false;
     }
     return true;
@@ -139,7 +140,7 @@ static uint32_t run_all(FILE *file, const char *recording)
     }
     print_message("%zu spellings, %d sets of operands each\n", spellings.count, OPERAND_SETS);
     blob_release(operands);
-    free(spellings.items);
+    g_free(spellings.items);
     return failures;
 }
 

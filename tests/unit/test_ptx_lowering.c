@@ -3,39 +3,32 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cuda/base/text.h"
 #include "tests/support/ptx.h"
 
-typedef struct {
-    char text[4096];
-} Listing;
-
-#define APPEND(listing, ...) text_append((listing)->text, sizeof(listing)->text, __VA_ARGS__)
-
-static void list_operand(Listing *listing, Operand operand)
+static void list_operand(GString *listing, Operand operand)
 {
-    APPEND(listing, "%s", operand.negated ? "!" : "");
-    if (operand.kind == OPERAND_NONE) APPEND(listing, "_");
-    if (operand.kind == OPERAND_REGISTER) APPEND(listing, "r%u", operand.index);
-    if (operand.kind == OPERAND_SPECIAL) APPEND(listing, "%s", special_names[operand.index]);
+    g_string_append_printf(listing, "%s", operand.negated ? "!" : "");
+    if (operand.kind == OPERAND_NONE) g_string_append_printf(listing, "_");
+    if (operand.kind == OPERAND_REGISTER) g_string_append_printf(listing, "r%u", operand.index);
+    if (operand.kind == OPERAND_SPECIAL) g_string_append_printf(listing, "%s", special_names[operand.index]);
     if (operand.kind == OPERAND_IMMEDIATE && operand.type == TYPE_S64)
-        APPEND(listing, "%" PRId64, (int64_t)operand.bits);
+        g_string_append_printf(listing, "%" PRId64, (int64_t)operand.bits);
     if (operand.kind == OPERAND_IMMEDIATE && operand.type != TYPE_S64)
-        APPEND(listing, "%s:%" PRIx64, ptx_types[operand.type].name, operand.bits);
+        g_string_append_printf(listing, "%s:%" PRIx64, ptx_types[operand.type].name, operand.bits);
     for (uint32_t i = 0; operand.items && i < operand.index; i++) {
-        APPEND(listing, "%s", !i ? "" : operand.kind == OPERAND_PAIR ? "|" : ",");
+        g_string_append_printf(listing, "%s", !i ? "" : operand.kind == OPERAND_PAIR ? "|" : ",");
         list_operand(listing, operand.items[i]);
     }
 }
 
-static void list_address(Listing *listing, const Kernel *kernel, const Instruction *access)
+static void list_address(GString *listing, const Kernel *kernel, const Instruction *access)
 {
     if (access->base.kind == OPERAND_REGISTER)
-        APPEND(listing, " [r%u%+" PRId64 "]", access->base.index, (int64_t)access->offset);
+        g_string_append_printf(listing, " [r%u%+" PRId64 "]", access->base.index, (int64_t)access->offset);
     for (uint32_t i = 0; access->base.kind == OPERAND_NONE && i < kernel->variable_count; i++) {
         const Variable *variable = &kernel->variables[i];
         if (access->offset - variable->address < variable->size && variable->space == access->space)
-            APPEND(listing, " [%s+%" PRIu64 "]", variable->name, access->offset - variable->address);
+            g_string_append_printf(listing, " [%s+%" PRIu64 "]", variable->name, access->offset - variable->address);
     }
 }
 
@@ -55,21 +48,22 @@ static Kernel *lowered(const char *before, const char *body)
 static void assert_lowers(const char *before, const char *body, const char *expected)
 {
     Kernel *kernel = lowered(before, body);
-    Listing listing = {""};
+    GString *listing = g_string_new(NULL);
     for (uint32_t i = 0; i < kernel->instruction_count; i++) {
         const Instruction *instruction = &kernel->instructions[i];
-        APPEND(&listing, "%s", i ? "; " : "");
+        g_string_append_printf(listing, "%s", i ? "; " : "");
         if (instruction->guard.kind != OPERAND_NONE)
-            APPEND(&listing, "@%sr%u ", instruction->guard.negated ? "!" : "", instruction->guard.index);
-        APPEND(&listing, "%s", instruction->spelling);
+            g_string_append_printf(listing, "@%sr%u ", instruction->guard.negated ? "!" : "", instruction->guard.index);
+        g_string_append_printf(listing, "%s", instruction->spelling);
         for (uint32_t j = 0; j < instruction->operand_count; j++) {
-            APPEND(&listing, " ");
-            list_operand(&listing, instruction->operands[j]);
+            g_string_append_printf(listing, " ");
+            list_operand(listing, instruction->operands[j]);
         }
-        if (instruction_is_access(instruction)) list_address(&listing, kernel, instruction);
-        if (instruction->role == ROLE_BRANCH) APPEND(&listing, " %u", instruction->target);
+        if (instruction_is_access(instruction)) list_address(listing, kernel, instruction);
+        if (instruction->role == ROLE_BRANCH) g_string_append_printf(listing, " %u", instruction->target);
     }
-    assert_string_equal(listing.text, expected);
+    assert_string_equal(listing->str, expected);
+    g_string_free(listing, TRUE);
     kernel_release(kernel);
 }
 

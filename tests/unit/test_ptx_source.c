@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cuda/base/text.h"
 #include "cuda/compile/source.h"
 #include "tests/support/ptx.h"
 
@@ -12,16 +11,16 @@
 static void assert_parameters(const char *ptx, const char *source, const char *expected)
 {
     g_auto(Error) error = {0};
-    char text[1024] = "";
+    g_autoptr(GString) text = g_string_new(NULL);
     Kernel *kernel = kernel_of_text(ptx, source, NULL, &error);
     assert_succeeds(kernel, &error);
     for (uint32_t i = 0; i < kernel->parameter_count; i++) {
         const Parameter *p = &kernel->parameters[i];
-        text_append(text, sizeof text, "%s%s %s:%sx%u%s%s%s", i ? ", " : "", p->type_name, p->name,
-                    ptx_types[p->scalar].name, p->count, p->pointer ? "*" : "", p->loaded ? "L" : "",
-                    p->stored ? "S" : "");
+        g_string_append_printf(text, "%s%s %s:%sx%u%s%s%s", i ? ", " : "", p->type_name, p->name,
+                               ptx_types[p->scalar].name, p->count, p->pointer ? "*" : "", p->loaded ? "L" : "",
+                               p->stored ? "S" : "");
     }
-    assert_string_equal(text, expected);
+    assert_string_equal(text->str, expected);
     kernel_release(kernel);
 }
 
@@ -144,13 +143,13 @@ static void chooses_an_entry_by_any_of_its_names(void **state)
 static void leaves_a_symbol_that_would_explode_mangled(void **state)
 {
     (void)state;
-    char ptx[1024] = PTX_HEADER ".entry _Z1f1A1BIS_S_E";
+    g_autoptr(GString) ptx = g_string_new(PTX_HEADER ".entry _Z1f1A1BIS_S_E");
     for (int level = 1; level < 26; level++)
-        text_append(ptx, sizeof ptx, "S0_IS%c_S%c_E", "0123456789ABCDEFGHIJKLMNOPQ"[level],
-                    "0123456789ABCDEFGHIJKLMNOPQ"[level]);
-    text_append(ptx, sizeof ptx, "() {}");
+        g_string_append_printf(ptx, "S0_IS%c_S%c_E", "0123456789ABCDEFGHIJKLMNOPQ"[level],
+                               "0123456789ABCDEFGHIJKLMNOPQ"[level]);
+    g_string_append_printf(ptx, "() {}");
     g_auto(Error) error = {0};
-    Kernel *kernel = kernel_of_text(ptx, NULL, NULL, &error);
+    Kernel *kernel = kernel_of_text(ptx->str, NULL, NULL, &error);
     assert_succeeds(kernel, &error);
     assert_string_equal(kernel->name, kernel->symbol);
     kernel_release(kernel);
@@ -163,13 +162,19 @@ static void finds_the_launch_and_main(void **state)
         blob_of_text("// blur<<<1, 1>>>(); int main() {}\n"
                      "int main(int, char **)\n{\n  blur<int><<<a, b>>>(x);\n  blur<float><<<grid, /* c */ block>>>(\n"
                      "      in, out);\n  old << <1, 2 >> >(y);\n}");
-    LaunchLine launch;
-    assert_true(source_launch_line(program, "ns::blur<float>", &launch));
-    assert_int_equal(launch.line, 5);
-    assert_string_equal(launch.text, "blur<float><<<grid, block>>>(in, out);");
-    assert_true(source_launch_line(program, "blur<char>", &launch) && launch.line == 4);
-    assert_true(source_launch_line(program, "old", &launch) && launch.line == 7);
-    assert_false(source_launch_line(program, "grid", &launch));
+    uint32_t line;
+    char *launch = source_find_launch(program, "ns::blur<float>", &line);
+    assert_non_null(launch);
+    assert_int_equal(line, 5);
+    assert_string_equal(launch, "blur<float><<<grid, block>>>(in, out);");
+    g_free(launch);
+    launch = source_find_launch(program, "blur<char>", &line);
+    assert_true(launch && line == 4);
+    g_free(launch);
+    launch = source_find_launch(program, "old", &line);
+    assert_true(launch && line == 7);
+    g_free(launch);
+    assert_null(source_find_launch(program, "grid", &line));
     assert_true(source_has_main(program));
     blob_release(program);
 
@@ -187,20 +192,22 @@ static void scans_any_text(void **state)
         "define", "typedef",    "using", "=", "int",  "*",  "__constant__", "main"};
     uint64_t seed = 2;
     for (int round = 0; round < 3000; round++) {
-        char text[1024] = "";
+        g_autoptr(GString) text = g_string_new(NULL);
         for (uint32_t i = random_between(&seed, 0, 30); i--;)
-            text_append(text, sizeof text, "%s%s", pieces[random_between(&seed, 0, COUNT_OF(pieces) - 1)],
-                        random_bits(&seed) & 1 ? " " : "");
+            g_string_append_printf(text, "%s%s", pieces[random_between(&seed, 0, COUNT_OF(pieces) - 1)],
+                                   random_bits(&seed) & 1 ? " " : "");
         g_auto(Error) error = {0};
         Kernel *kernel =
-            kernel_of_text(PTX_HEADER ".const .b8 k[4]; .entry k(.param .u64 k_param_0) {}", text, NULL, &error);
+            kernel_of_text(PTX_HEADER ".const .b8 k[4]; .entry k(.param .u64 k_param_0) {}", text->str, NULL, &error);
         assert_succeeds(kernel, &error);
-        assert_contains(text, kernel->parameters[0].name);
+        assert_contains(text->str, kernel->parameters[0].name);
         kernel_release(kernel);
-        Blob *source = blob_of_text(text);
-        LaunchLine launch;
-        if (source_launch_line(source, "k", &launch)) assert_contains(launch.text, "k");
-        if (source_has_main(source)) assert_contains(text, "main");
+        Blob *source = blob_of_text(text->str);
+        uint32_t line;
+        char *launch = source_find_launch(source, "k", &line);
+        if (launch) assert_contains(launch, "k");
+        g_free(launch);
+        if (source_has_main(source)) assert_contains(text->str, "main");
         blob_release(source);
     }
 }
