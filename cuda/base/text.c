@@ -1,17 +1,7 @@
 #include "cuda/base/text.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-
-void text_append(char *text, size_t capacity, const char *format, ...)
-{
-    size_t length = strlen(text);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text + length, capacity - length, format, arguments);
-    va_end(arguments);
-}
 
 Grouped grouped(uint64_t number)
 {

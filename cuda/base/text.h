@@ -7,9 +7,6 @@
 // For strspn(): what a name in C is made of.
 #define IDENTIFIER_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-// Appends to the string in `text`, cutting off what does not fit.
-void text_append(char *text, size_t capacity, const char *format, ...) __attribute__((format(printf, 3, 4)));
-
 typedef struct {
     char text[28];
 } Grouped;

@@ -129,11 +129,3 @@ void compilation_clear(Compilation *compilation)
     g_free(compilation->first_host_error);
     *compilation = (Compilation){0};
 }
-
-Blob *compile_to_ptx(const char *path, Blob *source, const CompileOptions *options, Error *host_failure, Error *error)
-{
-    g_auto(Compilation) compilation = {0};
-    compile_source(path, source, options, &compilation, error);
-    if (compilation.host_messages) error_set(host_failure, "%s", compilation.host_messages);
-    return blob_retain(compilation.ptx);
-}

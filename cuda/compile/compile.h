@@ -3,10 +3,6 @@
 
 #include "cuda/compile/workspace.h"
 
-// Compiles `source`, which was read from `path`. On failure the error holds the compiler's messages. Where only the
-// device code compiles, *host_failure gets the messages about the whole file.
-Blob *compile_to_ptx(const char *path, Blob *source, const CompileOptions *options, Error *host_failure, Error *error);
-
 typedef struct {
     Blob *ptx;
     // Both are NULL where the whole file compiles. Where only its device code does, they say why.

@@ -50,13 +50,6 @@ char *demangle_symbol(Span symbol)
     return name;
 }
 
-char *demangle(Arena **arena, Span symbol)
-{
-    char *name = demangle_symbol(symbol), *copy = arena_format(arena, "%s", name);
-    g_free(name);
-    return copy;
-}
-
 static Span without_last_group(Span name, char opening, char closing)
 {
     if (!name.length || name.start[name.length - 1] != closing) return name;

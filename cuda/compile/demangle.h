@@ -1,12 +1,10 @@
 // C++ names from mangled symbols.
 #pragma once
 
-#include "cuda/base/arena.h"
 #include "cuda/base/span.h"
 
 // "blur<float>(float const*, int)", with no return type or unnamed namespace; the symbol itself where it is not
-// mangled. NULL when out of memory.
-char *demangle(Arena **arena, Span symbol);
+// mangled. To g_free().
 char *demangle_symbol(Span symbol);
 
 Span without_parameters(Span name);         // "a::blur<float>"

@@ -59,12 +59,3 @@ char *source_find_launch(const Blob *source, const char *kernel_name, uint32_t *
     *line = found.line;
     return found.line ? statement_text(found) : NULL;
 }
-
-bool source_launch_line(const Blob *source, const char *kernel_name, LaunchLine *launch)
-{
-    char *text = source_find_launch(source, kernel_name, &launch->line);
-    if (!text) return false;
-    g_strlcpy(launch->text, text, sizeof launch->text);
-    g_free(text);
-    return true;
-}

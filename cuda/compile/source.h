@@ -5,14 +5,6 @@
 
 bool source_has_main(const Blob *source);
 
-typedef struct {
-    uint32_t line;
-    char text[400]; // "blur<<<grid, block>>>(in, out, w, h);" on one line, without comments
-} LaunchLine;
-
-// The file's first launch of a kernel, by Kernel.name; one with the same template arguments is preferred.
-bool source_launch_line(const Blob *source, const char *kernel_name, LaunchLine *launch);
-
 // The file's first launch of a kernel, by Kernel.name; one with the same template arguments is preferred. Gives
 // "blur<<<grid, block>>>(in, out, w, h);" on one line and without comments, to g_free(), or NULL where there is none.
 char *source_find_launch(const Blob *source, const char *kernel_name, uint32_t *line);
