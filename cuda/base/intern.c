@@ -7,6 +7,7 @@ const char *intern_text(const char *text)
 {
     static GMutex mutex;
     static GStringChunk *texts;
+    if (!text) return NULL;
     g_mutex_lock(&mutex);
     if (!texts) texts = g_string_chunk_new(4096);
     const char *interned = g_string_chunk_insert_const(texts, text);

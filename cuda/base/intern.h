@@ -4,5 +4,5 @@
 
 #include <glib.h>
 
-const char *intern_text(const char *text);
+const char *intern_text(const char *text); // NULL gives NULL
 const char *intern_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -7,6 +7,7 @@
 #include "app/options/option_table.h"
 #include "app/options/spelling.h"
 #include "app/report/terminal.h"
+#include "cuda/base/intern.h"
 #include "cuda/base/shell.h"
 #include "cuda/infer/names.h"
 #include "tests/support/ptx.h"
@@ -157,6 +158,17 @@ static void long_values_are_kept_whole(void **state)
     assert_string_equal(option.fill + strlen(name), ".npy");
 }
 
+static void a_text_is_interned_once(void **state)
+{
+    (void)state;
+    char text[] = "gain2";
+    const char *interned = intern_text(text);
+    text[0] = 'r';
+    assert_string_equal(interned, "gain2");
+    assert_ptr_equal(intern_printf("gain%d", 2), interned);
+    assert_null(intern_text(NULL));
+}
+
 static void quoted_words_survive_a_shell(void **state)
 {
     (void)state;
@@ -235,6 +247,7 @@ int main(void)
         cmocka_unit_test(a_file_describes_its_launch),
         cmocka_unit_test(a_file_describes_nothing_else),
         cmocka_unit_test(long_values_are_kept_whole),
+        cmocka_unit_test(a_text_is_interned_once),
         cmocka_unit_test(quoted_words_survive_a_shell),
         cmocka_unit_test(only_well_formed_text_reaches_a_terminal),
         cmocka_unit_test(names_tell_their_meaning),
