@@ -4,7 +4,9 @@
 
 Audience audience_of(const Pass *pass)
 {
-    Audience audience = {.count = pass->listener_count, .follows_blocks = pass->block_state_bytes > 0};
+    Audience audience = {.count = pass->listener_count,
+                         .follows_blocks = pass->block_state_bytes > 0,
+                         .repeats = pass->claims == CLAIMS_NONE};
     for (uint32_t i = 0; i < pass->listener_count; i++) {
         const Listener *listener = &pass->listeners[i];
         g_assert(listener->ptx);
@@ -20,6 +22,6 @@ Audience audience_of(const Pass *pass)
 
 bool audiences_equal(const Audience *a, const Audience *b)
 {
-    return a->count == b->count && a->follows_blocks == b->follows_blocks &&
+    return a->count == b->count && a->repeats == b->repeats && a->follows_blocks == b->follows_blocks &&
            memcmp(a->members, b->members, a->count * sizeof *a->members) == 0;
 }

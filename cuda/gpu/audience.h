@@ -13,6 +13,7 @@ typedef struct {
     AudienceMember members[MOST_LISTENERS];
     uint32_t count;
     bool follows_blocks; // some listener has state for each block, or hears of its start or end
+    bool repeats;        // the pass has CLAIMS_NONE, and is run for its listeners alone
 } Audience;
 
 // Every listener must have PTX.

@@ -65,9 +65,8 @@ typedef struct {
     WarpTally *warps;
     PrintRecord *prints;
     uint64_t step_limit;
-    // The pass's OwnerClaims, as the most cells that an access claims with no atomic, and at all.
-    uint32_t most_optimistic_cells, most_claimed_cells;
-    uint32_t watched;                            // even a kernel with no loop must be quick to stop
+    uint32_t most_optimistic_cells; // that an access claims with no atomic: 1 for CLAIMS_OPTIMISTIC, else 0
+    uint32_t watched;               // even a kernel with no loop must be quick to stop
     uint32_t shared_bytes, dynamic_shared_bytes; // the kernel's own: in all, and from the launch
     uint32_t block_threads, block_warps;
     StatePool pool;

@@ -39,7 +39,7 @@ PORTABLE void claim_cells(const Window *window, uint64_t first, uint32_t count, 
         return;
     }
 #pragma unroll 1
-    for (uint32_t i = 0; i < min(count, gl_setup.most_claimed_cells); i++) owner_claim(&cells[i], word);
+    for (uint32_t i = 0; i < count; i++) owner_claim(&cells[i], word);
 }
 
 // Counts a thread once for each buffer and kind of fault.
@@ -176,6 +176,12 @@ PORTABLE uint8_t *reach_window(const Window *window, uint64_t offset, Site site,
     return window->data + offset;
 }
 
+// Null for an atomic, which is then skipped.
+PORTABLE uint8_t *place_of_dropped(AccessKind kind)
+{
+    return kind == ACCESS_ATOMIC ? nullptr : kind == ACCESS_LOAD ? gl_setup.counters->zeros : gl_setup.counters->sink;
+}
+
 // Any access at all. `lanes` are those that make it together.
 SLOW_PATH Share resolve(Share share, uint32_t lanes, uint64_t address, Site site, uint32_t owner, uint8_t *local,
                         uint32_t local_bytes)
@@ -206,8 +212,7 @@ SLOW_PATH Share resolve(Share share, uint32_t lanes, uint64_t address, Site site
     if (fault != FAULT_NONE)
         share.flags = note_fault(in_buffer ? window : nullptr, address, fault, site.instruction, share.flags,
                                  (FaultMemory *)(local + local_bytes));
-    if (!share.real && site.kind != ACCESS_ATOMIC)
-        share.real = site.kind == ACCESS_LOAD ? gl_setup.counters->zeros : gl_setup.counters->sink;
+    if (!share.real) share.real = place_of_dropped((AccessKind)site.kind);
     __syncwarp(lanes);
     return share;
 }
@@ -240,6 +245,33 @@ PROBE gl_hinted_load() { access_as_hinted<ACCESS_LOAD>(); }
 PROBE gl_hinted_store() { access_as_hinted<ACCESS_STORE>(); }
 PROBE gl_hinted_atomic() { access_as_hinted<ACCESS_ATOMIC>(); }
 // clang-format on
+
+SLOW_PATH uint8_t *translate(uint32_t lanes, uint64_t address, Site site, uint8_t *local)
+{
+    AccessKind kind = (AccessKind)site.kind;
+    const Window *window = window_for(address, site);
+    uint8_t *real = nullptr;
+    Fault fault;
+    if (!window)
+        real = small_place(address, site.size, kind, site.space, local, &fault);
+    else if (bounds_fault(window_offset(address), window->size, site.size, kind) == FAULT_NONE &&
+             (kind == ACCESS_LOAD || window->writable))
+        real = window->data + window_offset(address);
+    __syncwarp(lanes);
+    return real ? real : place_of_dropped(kind);
+}
+
+// For a pass that claims and counts nothing. The driver compiles this much faster than the probes above.
+PROBE gl_repeated_access()
+{
+    const QuickWindow &quick = state::hint() < HINT_SLOTS ? gl_setup.hinted[state::hint()] : gl_setup.buffers[0];
+    uint64_t distance = state::address() - quick.address;
+    uint8_t *real = quick.window.data + distance;
+    bool sound = lies_below(distance, state::size(), quick.limits[state::kind() != ACCESS_LOAD]);
+    if (__builtin_expect(!__all_sync(state::lanes(), sound), 0))
+        real = translate(state::lanes(), state::address(), site(), (uint8_t *)state::local());
+    state::set_real((uint64_t)real);
+}
 
 SLOW_PATH uint32_t note_small_fault(uint32_t flags, Fault fault, uint32_t instruction, uint8_t *memory)
 {

@@ -44,7 +44,6 @@ size_t setup_fill(ProbeSetup *setup, const Pass *pass, const Spliced *spliced)
     setup->warps = pass->warps;
     setup->step_limit = pass->step_limit;
     setup->most_optimistic_cells = pass->claims == CLAIMS_OPTIMISTIC;
-    setup->most_claimed_cells = pass->claims == CLAIMS_NONE ? 0 : UINT32_MAX;
     for (uint32_t i = 0; i < pass->listener_count; i++) {
         const Subscription *subscription = &pass->listeners[i].subscription;
         setup->listeners[i] = (ProbeListener){*subscription, heard_windows(launch, &subscription->filter)};

@@ -124,7 +124,7 @@ bool splice_probes(const Kernel *kernel, const Audience *audience, Spliced *spli
     Writer writer = {
         .out = hints ? open_memstream(&spliced->ptx, &size) : NULL, .kernel = kernel, .probes = probes, .hints = hints};
     bool written = writer.out && emit_module(&writer, audience, version, spliced);
-    free(hints);
+    g_free(hints);
     g_free(probes);
     if (writer.out && fclose(writer.out) == 0 && written) return true;
     free(spliced->ptx);

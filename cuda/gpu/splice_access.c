@@ -103,7 +103,7 @@ void splice_access_site(Writer *writer, const Instruction *instruction)
 
 // The smallest probe that can do the job, since each is pasted whole. True if it leaves a shared address in %gl_result,
 // and not a generic one in %gl_real.
-static bool emit_probe_for(Writer *writer, const Instruction *instruction)
+static bool emit_probe_for(Writer *writer, const Instruction *instruction, bool repeats)
 {
     static const char *const quick[] = {"hinted_load", "hinted_store", "hinted_atomic"};
     uint32_t hint = instruction->base.kind == OPERAND_REGISTER ? writer->hints[instruction->base.index] : NO_HINT;
@@ -117,6 +117,8 @@ static bool emit_probe_for(Writer *writer, const Instruction *instruction)
     }
     if (instruction->space > SPACE_GLOBAL)
         emit_probe(writer, in_shared ? "hinted_shared" : "small_access");
+    else if (repeats)
+        emit_probe(writer, "repeated_access");
     else if (instruction->ordered || hint >= HINT_SLOTS || writer->quick_probes++ >= MOST_QUICK_PROBES)
         emit_probe(writer, "any_access");
     else
@@ -133,12 +135,12 @@ static void emit_zeros_if_dropped(Writer *writer, const Operand *result)
     emit_zero(writer, result->index);
 }
 
-void emit_access(Writer *writer, const Instruction *instruction)
+void splice_access(Writer *writer, const Instruction *instruction, bool repeats)
 {
     if (emit_if_fixed(writer, instruction)) return;
     const char *space = real_spaces[instruction->space];
     splice_access_site(writer, instruction);
-    bool in_shared = emit_probe_for(writer, instruction);
+    bool in_shared = emit_probe_for(writer, instruction, repeats);
     if (in_shared || (instruction->role != ROLE_ATOMIC && instruction->space <= SPACE_GLOBAL)) {
         emit_real_access(writer, instruction, "", space, in_shared ? "%gl_result" : "%gl_real", 0);
         return;
@@ -149,4 +151,9 @@ void emit_access(Writer *writer, const Instruction *instruction)
     if (instruction->role != ROLE_STORE) emit_zeros_if_dropped(writer, &instruction->operands[0]);
     if (space[0]) EMIT(writer, "cvta.to%s.u64 %%gl_real, %%gl_real;", space);
     if (possible) emit_real_access(writer, instruction, "@%gl_go ", space, "%gl_real", 0);
+}
+
+void emit_access(Writer *writer, const Instruction *instruction)
+{
+    splice_access(writer, instruction, false);
 }

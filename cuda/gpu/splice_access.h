@@ -6,5 +6,5 @@
 // Sets %gl_address, and the other registers that describe the access to any probe.
 void splice_access_site(Writer *writer, const Instruction *instruction);
 
-// The probe, and then the access at the address that it gives.
-void emit_access(Writer *writer, const Instruction *instruction);
+// The probe, and then the access at the address that it gives. `repeats` is as in Audience.
+void splice_access(Writer *writer, const Instruction *instruction, bool repeats);

@@ -4,6 +4,7 @@
 #include "cuda/gpu/splice_flow.h"
 
 #include "cuda/gpu/probe.h"
+#include "cuda/gpu/splice_access.h"
 #include "cuda/gpu/splice_events.h"
 
 enum { STRETCHES_WORTH_A_JUMP = 4 };
@@ -80,7 +81,10 @@ static void emit_guarded(Writer *writer, const Audience *audience, const Instruc
     bool guarded = unless.kind != OPERAND_NONE && !stands_alone(audience, instruction);
     if (guarded) emit_line(writer, OPERANDS(&unless), "@@o bra $skip%u;", writer->index);
     splice_events_before(writer, audience, instruction);
-    emit_instruction(writer, instruction);
+    if (instruction_is_access(instruction))
+        splice_access(writer, instruction, audience->repeats);
+    else
+        emit_instruction(writer, instruction);
     splice_events_after(writer, audience, instruction);
     if (guarded) EMIT(writer, "$skip%u:", writer->index);
 }

@@ -88,7 +88,7 @@ typedef enum {
     // written cells, threads overlapped, and the words mean nothing.
     CLAIMS_OPTIMISTIC,
     CLAIMS_ATOMIC,
-    CLAIMS_NONE, // they stay as they are
+    CLAIMS_NONE, // they stay as they are. Such a pass only repeats another, and need tally nothing but its stops
 } OwnerClaims;
 
 // An owner word: 0 for a cell that nobody wrote. Above the flags stands LIMIT_THREADS less the lowest writer's number,

@@ -236,6 +236,13 @@ static void witness_scenario(Scenario scenario, CheckStage stage)
     g_free(last);
     g_free(barrier);
 
+    const Variable *totals = variable_in(outcome->launch.kernel, SPACE_GLOBAL, 1);
+    uint32_t sums[4];
+    g_auto(Error) error = {0};
+    assert_succeeds(
+        tracer_read_variable(test_backend(), (uint32_t)(totals - outcome->launch.kernel->variables), sums, &error),
+        &error);
+    assert_int_equal(sums[0], scenario.blocks * divide_up(scenario.threads, 4)); // listening disturbs nothing
     scenario.kernel = outcome->launch.kernel;
     assert_true(trace_is_complete(&outcome->trace));
     check_blocks(&scenario);

@@ -77,7 +77,8 @@ static void so_do_the_probes_of_every_check(void **state)
     (void)state;
     EventFilter everything = {1, 1U << SPACE_SHARED | 1U << SPACE_LOCAL, 1, (1U << EVENT_KIND_COUNT) - 1};
     Check own = witness_check(CHECK_WITH_OWNERS, true);
-    Audience audience = {.members = {{own.ptx, own.name, everything}}, .count = 1, .follows_blocks = true};
+    Audience audience = {
+        .members = {{own.ptx, own.name, everything}}, .count = 1, .follows_blocks = true, .repeats = true};
     for (const Check *const *check = enrolled_checks; *check; check++) {
         assert_non_null(active_checks_ptx(*check));
         audience.members[audience.count++] = (AudienceMember){active_checks_ptx(*check), (*check)->name, everything};

@@ -61,7 +61,10 @@ static Launch launch_of(const char *entry)
 static Buffer *add_buffer(Launch *launch, Shape shape, bool with_contents)
 {
     Buffer *buffer = &launch->buffers[launch->buffer_count];
-    *buffer = (Buffer){"buffer", shape, FIRST_BUFFER_WINDOW + launch->buffer_count++, NULL, NULL, false, shape.type};
+    *buffer = (Buffer){.name = "buffer",
+                       .shape = shape,
+                       .window = FIRST_BUFFER_WINDOW + launch->buffer_count++,
+                       .expected_type = shape.type};
     if (with_contents) buffer->contents = blob_create(shape_bytes(&shape), &error);
     return buffer;
 }
