@@ -1,11 +1,13 @@
 // Shuffles, votes and the like. As on Volta and later, the members of one may wait at different instructions.
-#include "cuda/cpu/worker.h"
+#include "cuda/cpu/collectives.h"
+
+#include "cuda/cpu/atomics.h"
 
 // The sources of every lane that waits at one kind of operation, and then its results.
 typedef struct {
     Slot a, b, c, members;
     Slot value, predicate;
-} Exchange;
+} WarpExchange;
 
 static bool same_operation(const Op *a, const Op *b)
 {
@@ -20,7 +22,7 @@ static uint32_t lanes_equal_to(const Slot *slot, uint32_t value)
 }
 
 // What a lane that is not there would give is undefined; here it is zero.
-static void shuffle(Exchange *exchange, CollectiveKind kind, uint32_t lane, uint32_t present)
+static void shuffle(WarpExchange *exchange, CollectiveKind kind, uint32_t lane, uint32_t present)
 {
     int32_t own = (int32_t)lane, b = (int32_t)(exchange->b.lane[lane] & 31),
             c = (int32_t)(exchange->c.lane[lane] & 0x1f1f);
@@ -35,12 +37,15 @@ static void shuffle(Exchange *exchange, CollectiveKind kind, uint32_t lane, uint
     exchange->predicate.lane[lane] = all_if(valid);
 }
 
-static void give_all(Exchange *exchange, uint32_t group, uint32_t value, bool unanimous)
+static void give_all(WarpExchange *exchange, uint32_t group, uint32_t value, bool unanimous)
 {
-    EACH_LANE_OF (lane, group) exchange->value.lane[lane] = value, exchange->predicate.lane[lane] = all_if(unanimous);
+    EACH_LANE_OF (lane, group) {
+        exchange->value.lane[lane] = value;
+        exchange->predicate.lane[lane] = all_if(unanimous);
+    }
 }
 
-static void match(Exchange *exchange, uint32_t group, uint32_t voters)
+static void match(WarpExchange *exchange, uint32_t group, uint32_t voters)
 {
     for (uint32_t rest = group, alike; rest; rest &= ~alike) {
         uint32_t lane = first_lane(rest);
@@ -50,16 +55,16 @@ static void match(Exchange *exchange, uint32_t group, uint32_t voters)
     }
 }
 
-static uint32_t reduce(const Exchange *exchange, const Op *op, uint32_t voters)
+static uint32_t reduce(const WarpExchange *exchange, const Op *op, uint32_t voters)
 {
     uint64_t value = exchange->a.lane[first_lane(voters)];
     EACH_LANE_OF (lane, voters & (voters - 1))
-        value = combine(op->collective.combination, op->collective.type, value, exchange->a.lane[lane], 0);
+        value = atomics_combine(op->collective.combination, op->collective.type, value, exchange->a.lane[lane], 0);
     return (uint32_t)value;
 }
 
 // `group` are lanes with the same member mask, and `present` those whose sources they may read.
-static void carry_out(Exchange *exchange, const Op *op, uint32_t group, uint32_t present)
+static void carry_out(WarpExchange *exchange, const Op *op, uint32_t group, uint32_t present)
 {
     uint32_t voters = (exchange->members.lane[first_lane(group)] & present) | group;
     switch (op->collective.kind) {
@@ -76,12 +81,12 @@ static void carry_out(Exchange *exchange, const Op *op, uint32_t group, uint32_t
 }
 
 // Returns the lanes that wait at an operation like `like`.
-static uint32_t gather(Exchange *exchange, const Op *ops, const Warp *warp, const Op *like)
+static uint32_t gather(WarpExchange *exchange, const Op *ops, const Warp *warp, const Op *like)
 {
     Slot *sources[] = {&exchange->a, &exchange->b, &exchange->c, &exchange->members};
     uint32_t lanes = 0;
     for (uint32_t i = 0; i < warp->waiting.count; i++) {
-        Path path = warp->waiting.items[i];
+        LanePath path = warp->waiting.items[i];
         if (!same_operation(&ops[path.op], like)) continue;
         for (size_t k = 0; k < COUNT_OF(sources); k++)
             slot_merge(sources[k], op_source(warp, &ops[path.op], k), path.lanes);
@@ -90,12 +95,12 @@ static uint32_t gather(Exchange *exchange, const Op *ops, const Warp *warp, cons
     return lanes;
 }
 
-static void release(const Exchange *exchange, const Op *ops, Warp *warp, uint32_t done)
+static void release(const WarpExchange *exchange, const Op *ops, Warp *warp, uint32_t done)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < warp->waiting.count; i++) {
-        Path path = warp->waiting.items[i];
-        if (path.lanes & ~done) warp->waiting.items[kept++] = (Path){path.op, path.lanes & ~done};
+        LanePath path = warp->waiting.items[i];
+        if (path.lanes & ~done) warp->waiting.items[kept++] = (LanePath){path.op, path.lanes & ~done};
         if (!(path.lanes & done)) continue;
         slot_merge(op_slot(warp->slots, &ops[path.op], 0), &exchange->value, path.lanes & done);
         slot_merge(op_slot(warp->slots, &ops[path.op], 1), &exchange->predicate, path.lanes & done);
@@ -105,9 +110,9 @@ static void release(const Exchange *exchange, const Op *ops, Warp *warp, uint32_
 }
 
 // Returns whether any lanes were released.
-static bool complete_path(const Op *ops, Warp *warp, Path path)
+static bool complete_path(const Op *ops, Warp *warp, LanePath path)
 {
-    Exchange exchange = {0};
+    WarpExchange exchange = {0};
     uint32_t alike = gather(&exchange, ops, warp, &ops[path.op]), done = 0;
     for (uint32_t rest = path.lanes, group; rest; rest &= ~group) {
         uint32_t members = exchange.members.lane[first_lane(rest)];
@@ -123,7 +128,7 @@ static bool complete_path(const Op *ops, Warp *warp, Path path)
 void collectives_complete(const Op *ops, Warp *warp)
 {
     for (uint32_t i = 0; i < warp->waiting.count;) {
-        Path path = warp->waiting.items[i];
+        LanePath path = warp->waiting.items[i];
         i = ops[path.op].code == OP_COLLECTIVE && complete_path(ops, warp, path) ? 0 : i + 1;
     }
 }

@@ -1,6 +1,7 @@
-// The PTX for one instruction, for the lanes that have reached it.
+#include "cuda/gpu/splice_instruction.h"
+
 #include "cuda/gpu/probe.h"
-#include "cuda/gpu/writer.h"
+#include "cuda/gpu/splice_access.h"
 
 static void emit_unchanged(Writer *writer, const Instruction *instruction)
 {

@@ -36,8 +36,4 @@ void emit_probe(Writer *writer, const char *name);
 // All of the probes' module but the probes themselves: its declarations and slow paths.
 void emit_probe_support(Writer *writer);
 
-bool emit_body(Writer *writer); // false when out of memory
 void emit_instruction(Writer *writer, const Instruction *instruction);
-
-// The probe, and then the access at the address that it gives.
-void emit_access(Writer *writer, const Instruction *instruction);

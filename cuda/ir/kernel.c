@@ -1,7 +1,6 @@
 #include "cuda/ir/kernel.h"
 
 #include "cuda/base/arena.h"
-#include "cuda/base/span.h"
 
 Kernel *kernel_retain(Kernel *kernel)
 {
@@ -20,9 +19,4 @@ void kernel_release(Kernel *kernel)
 bool kernel_runnable(const Kernel *kernel, Error *error)
 {
     return !kernel->refusal || FAIL(error, "%s", kernel->refusal);
-}
-
-bool instruction_has(const Instruction *instruction, const char *word)
-{
-    return span_among(span_of(word), instruction->spelling, '.');
 }

@@ -74,6 +74,3 @@ void kernel_release(Kernel *kernel);
 // False, naming the instruction and its source line, for a kernel that has one outside cuda/ir/instruction_set.h.
 // Only kernels that pass may be given to a back end.
 bool kernel_runnable(const Kernel *kernel, Error *error);
-
-// Whether `word` is one of the dot-separated parts of the spelling: "mad", "lo" or "s32".
-bool instruction_has(const Instruction *instruction, const char *word);

@@ -1,0 +1,7 @@
+// The PTX for one instruction, for the lanes that have reached it.
+#pragma once
+
+#include "cuda/gpu/writer.h"
+
+// `writer->index` must be its place in the kernel. The caller deals with its guard.
+void emit_instruction(Writer *writer, const Instruction *instruction);
