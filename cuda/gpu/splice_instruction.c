@@ -1,7 +1,6 @@
 #include "cuda/gpu/splice_instruction.h"
 
 #include "cuda/gpu/probe.h"
-#include "cuda/gpu/splice_access.h"
 
 static void emit_unchanged(Writer *writer, const Instruction *instruction)
 {
@@ -101,7 +100,7 @@ void emit_instruction(Writer *writer, const Instruction *instruction)
     case ROLE_COMPUTE: emit_compute(writer, instruction); break;
     case ROLE_LOAD:
     case ROLE_STORE:
-    case ROLE_ATOMIC: emit_access(writer, instruction); break;
+    case ROLE_ATOMIC: g_assert_not_reached();
     case ROLE_BRANCH:
         EMIT(writer, "mov.b32 %%gl_at, %u; sub.s32 %%gl_fuel, %%gl_fuel, %u;", instruction->target, instruction->steps);
         break;

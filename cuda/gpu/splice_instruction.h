@@ -3,5 +3,5 @@
 
 #include "cuda/gpu/writer.h"
 
-// `writer->index` must be its place in the kernel. The caller deals with its guard.
+// For any but an access. `writer->index` must be its place in the kernel. The caller deals with its guard.
 void emit_instruction(Writer *writer, const Instruction *instruction);

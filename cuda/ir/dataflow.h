@@ -2,7 +2,7 @@
 // facts along with the values. pointers.h, origins.h and kernel_info.h are questions put to it.
 #pragma once
 
-#include "cuda/base/arena.h"
+#include "cuda/ir/arena.h"
 #include "cuda/ir/kernel.h"
 
 typedef struct RegisterFlow {

@@ -1,6 +1,6 @@
 #include "cuda/ir/kernel.h"
 
-#include "cuda/base/arena.h"
+#include "cuda/ir/arena.h"
 
 Kernel *kernel_retain(Kernel *kernel)
 {

@@ -1,7 +1,7 @@
 // What a Module holds: an outline of the PTX. Function bodies are only located; lowering reads those it reaches.
 #pragma once
 
-#include "cuda/base/arena.h"
+#include "cuda/ir/arena.h"
 #include "cuda/ptx/declaration.h"
 #include "cuda/ptx/module.h"
 #include "cuda/ptx/name_table.h"

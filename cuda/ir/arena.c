@@ -1,4 +1,4 @@
-#include "cuda/base/arena.h"
+#include "cuda/ir/arena.h"
 
 #include <glib.h>
 #include <stdalign.h>
