@@ -1,6 +1,5 @@
 #include "tests/support/snippet.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,22 +7,19 @@
 
 Blob *snippet_ptx(const Snippet *snippet)
 {
-    char *text;
-    int length = asprintf(&text,
-                          ".version 8.1\n.target sm_%u\n.address_size 64\n%s\n"
-                          ".visible .entry snippet(.param .u64 in, .param .u64 out) {\n"
-                          ".reg .pred %%p<10>; .reg .b16 %%h<10>; .reg .b32 %%r<10>, %%id, %%t, %%lane;\n"
-                          ".reg .b64 %%d<10>, %%in, %%out, %%mine;\n"
-                          "ld.param.u64 %%in, [in]; ld.param.u64 %%out, [out];\n"
-                          "mov.u32 %%t, %%tid.x; mov.u32 %%lane, %%laneid;\n"
-                          "{ .reg .b32 a, b; mov.u32 a, %%ctaid.x; mov.u32 b, %%ntid.x; mad.lo.u32 %%id, a, b, %%t; }\n"
-                          "mad.wide.u32 %%mine, %%id, 4, %%out;\n%s\nret;\n}\n",
-                          snippet->target ? snippet->target : 75, snippet->declarations ? snippet->declarations : "",
-                          snippet->body);
-    assert_true(length > 0);
+    char *text = g_strdup_printf(
+        ".version 8.1\n.target sm_%u\n.address_size 64\n%s\n"
+        ".visible .entry snippet(.param .u64 in, .param .u64 out) {\n"
+        ".reg .pred %%p<10>; .reg .b16 %%h<10>; .reg .b32 %%r<10>, %%id, %%t, %%lane;\n"
+        ".reg .b64 %%d<10>, %%in, %%out, %%mine;\n"
+        "ld.param.u64 %%in, [in]; ld.param.u64 %%out, [out];\n"
+        "mov.u32 %%t, %%tid.x; mov.u32 %%lane, %%laneid;\n"
+        "{ .reg .b32 a, b; mov.u32 a, %%ctaid.x; mov.u32 b, %%ntid.x; mad.lo.u32 %%id, a, b, %%t; }\n"
+        "mad.wide.u32 %%mine, %%id, 4, %%out;\n%s\nret;\n}\n",
+        snippet->target ? snippet->target : 75, snippet->declarations ? snippet->declarations : "", snippet->body);
     g_auto(Error) error = {0};
-    Blob *ptx = blob_copy_of(text, (size_t)length, &error);
-    free(text);
+    Blob *ptx = blob_copy_of(text, strlen(text), &error);
+    g_free(text);
     assert_succeeds(ptx, &error);
     return ptx;
 }

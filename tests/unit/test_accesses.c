@@ -151,7 +151,7 @@ static void sectors_and_faults_equal_a_plain_count(void **state)
     uint64_t seed = 5;
     for (int32_t size = 1; size <= 16; size *= 2) {
         Traffic expected = {WARPS, 0, 0};
-        uint64_t strays = 0, in_padding = 0;
+        uint64_t out_of_bounds = 0, in_padding = 0;
         bool written[BYTES / 4] = {0};
         for (int32_t *request = offsets; request < offsets + THREADS; request += WARP_SIZE) {
             random_request(request, size, &seed);
@@ -160,7 +160,7 @@ static void sectors_and_faults_equal_a_plain_count(void **state)
         }
         for (size_t i = 0; i < THREADS; i++) {
             bool inside = offsets[i] >= 0 && offsets[i] < BYTES;
-            strays += !inside && offsets[i] != ABSENT;
+            out_of_bounds += !inside && offsets[i] != ABSENT;
             in_padding += inside && offsets[i] % PITCH + size > PITCH - PADDING;
             for (int32_t k = 0; inside && k < size; k++) written[(offsets[i] + k) / 4] = true;
         }
@@ -175,7 +175,7 @@ static void sectors_and_faults_equal_a_plain_count(void **state)
                                  .pitch = PITCH / 4, .padding = PADDING / 4, .in = in);
         blob_release(in);
         assert_memory_equal(&run->trace.tally.stores, &expected, sizeof expected);
-        assert_int_equal(faults(run, SNIPPET_OUT)[FAULT_OOB_STORE].threads, strays);
+        assert_int_equal(faults(run, SNIPPET_OUT)[FAULT_OOB_STORE].threads, out_of_bounds);
         assert_int_equal(faults(run, SNIPPET_OUT)[FAULT_PADDING_STORE].threads, in_padding);
         for (size_t i = 0; i < COUNT_OF(written); i++) assert_int_equal(run->out[i] != 0, written[i]);
     }
