@@ -8,11 +8,6 @@
 #include "cuda/cpu/memory.h"
 #include "cuda/cpu/workers.h"
 
-bool cpu_supports(const Kernel *kernel, Error *error)
-{
-    return kernel_runnable(kernel, error);
-}
-
 static Vectors widest_vectors(void)
 {
     Vectors widest = VECTORS_BASIC;

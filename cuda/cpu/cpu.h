@@ -3,5 +3,6 @@
 
 #include "cuda/trace/pass.h"
 
-// Several threads may call this at once. A fault in the kernel is no failure: it goes in the tally.
+// The kernel must be kernel_runnable(). Several threads may call this at once. A fault in the kernel is no failure: it
+// goes in the tally.
 bool cpu_execute(const Pass *pass, Error *error);

@@ -1,6 +1,7 @@
 // Steers a warp: the lanes at the lowest op run first, and lanes that reach the same op go on together.
 #include "cuda/cpu/warp.h"
 
+#include "cuda/cpu/collectives.h"
 #include "cuda/cpu/events.h"
 #include "cuda/cpu/memory.h"
 #include "cuda/cpu/workers.h"

@@ -8,9 +8,6 @@
 typedef struct {
     uint32_t op, lanes;
 } LanePath;
-#define Path LanePath
-#define combine atomics_combine
-uint64_t atomics_combine(Combination how, PtxType type, uint64_t old, uint64_t b, uint64_t c);
 
 typedef struct {
     uint32_t count;
@@ -108,9 +105,6 @@ struct CpuWorker {
     WorkerCounts counts;
     Halt halt;
 };
-
-// Carries out the warp-wide operations that all their members have reached, and makes those ready (collectives.c).
-void collectives_complete(const Op *ops, Warp *warp);
 
 INLINED void paths_add(LanePaths *paths, uint32_t op, uint32_t lanes)
 {

@@ -1,7 +1,5 @@
 #include "cuda/gpu/modules.h"
 
-#include <stdlib.h>
-
 static void unload(ProbedModule *probed)
 {
     driver_unload(probed->module);
@@ -10,11 +8,11 @@ static void unload(ProbedModule *probed)
 
 static bool load(ProbedModule *probed, const GpuDevice *device, const Kernel *kernel, Error *error)
 {
-    if (!splice_probes(kernel, &probed->audience, &probed->spliced, error)) return false;
+    splice_probes(kernel, &probed->audience, &probed->spliced);
     bool done = driver_load(device, probed->spliced.ptx, &probed->module, error) &&
                 driver_find_function(probed->module, SPLICED_ENTRY, &probed->function, error) &&
                 driver_find_variable(probed->module, SPLICED_SETUP, &probed->setup, error);
-    free(probed->spliced.ptx);
+    g_free(probed->spliced.ptx);
     probed->spliced.ptx = NULL;
     return done;
 }

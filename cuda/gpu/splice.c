@@ -3,7 +3,6 @@
 // meet in the registers of probe_registers.h, most of which hold constants that the driver's compiler folds away.
 #include "cuda/gpu/splice.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "cuda/base/embedded.h"
@@ -31,7 +30,7 @@ static void note_first_use(uint8_t *uses, const Operand *operand, uint8_t use)
 }
 
 // As on the CPU, one that is read before it is written holds zero. Zeroing the rest too would keep them all alive.
-static void emit_registers(Writer *writer)
+static void emit_registers(PtxWriter *writer)
 {
     const Kernel *kernel = writer->kernel;
     uint8_t *uses = g_new0(uint8_t, kernel->register_count + 1);
@@ -49,7 +48,7 @@ static void emit_registers(Writer *writer)
     g_free(uses);
 }
 
-static void emit_declarations(Writer *writer)
+static void emit_declarations(PtxWriter *writer)
 {
     const Kernel *kernel = writer->kernel;
     uint32_t local_bytes = (uint32_t)round_up(kernel->local_bytes, 16);
@@ -87,7 +86,7 @@ static char *join_probes(const Audience *audience, uint32_t *version)
     return g_string_free(joined, FALSE);
 }
 
-static bool emit_module(Writer *writer, const Audience *audience, uint32_t version, Spliced *spliced)
+static void emit_module(PtxWriter *writer, const Audience *audience, uint32_t version, Spliced *spliced)
 {
     const Kernel *kernel = writer->kernel;
     bool loops = false;
@@ -111,23 +110,17 @@ static bool emit_module(Writer *writer, const Audience *audience, uint32_t versi
     splice_block_end(writer, audience);
     emit_probe(writer, "leave");
     EMIT(writer, "ret; }");
-    return !ferror(writer->out);
 }
 
-bool splice_probes(const Kernel *kernel, const Audience *audience, Spliced *spliced, Error *error)
+void splice_probes(const Kernel *kernel, const Audience *audience, Spliced *spliced)
 {
-    size_t size;
     *spliced = (Spliced){0};
     Hint *hints = hints_find(kernel, spliced);
     uint32_t version = kernel->ptx_version;
     char *probes = join_probes(audience, &version);
-    Writer writer = {
-        .out = hints ? open_memstream(&spliced->ptx, &size) : NULL, .kernel = kernel, .probes = probes, .hints = hints};
-    bool written = writer.out && emit_module(&writer, audience, version, spliced);
+    PtxWriter writer = {.out = g_string_new(NULL), .kernel = kernel, .probes = probes, .hints = hints};
+    emit_module(&writer, audience, version, spliced);
+    spliced->ptx = g_string_free(writer.out, FALSE);
     g_free(hints);
     g_free(probes);
-    if (writer.out && fclose(writer.out) == 0 && written) return true;
-    free(spliced->ptx);
-    spliced->ptx = NULL;
-    return FAIL_NO_MEMORY(error);
 }

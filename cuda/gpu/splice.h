@@ -9,11 +9,11 @@
 #define SPLICED_SETUP "gl_setup"  // its ProbeSetup
 
 typedef struct {
-    char *ptx;                              // free it
+    char *ptx;                              // g_free() it
     uint32_t hinted_parameters[HINT_SLOTS]; // whose buffers go in ProbeSetup.hinted
     uint32_t hint_count;
     uint32_t block_state_bytes;
 } Spliced;
 
 // For a kernel that is kernel_runnable().
-bool splice_probes(const Kernel *kernel, const Audience *audience, Spliced *spliced, Error *error);
+void splice_probes(const Kernel *kernel, const Audience *audience, Spliced *spliced);

@@ -17,40 +17,44 @@ static const char *const real_spaces[] = {
     [SPACE_LOCAL] = ".local", [SPACE_CONST] = ".global",  [SPACE_PARAM] = ".global"};
 
 // Keeps what an access does and how it is ordered, and leaves out its space, its vector and mere hints to the cache.
-static void emit_opcode(Writer *writer, const Instruction *instruction, const char *space)
+static void emit_opcode(PtxWriter *writer, const Instruction *instruction, const char *space)
 {
+    static const Modifier kept[] = {MOD_VOLATILE, MOD_RELAXED, MOD_ACQUIRE, MOD_RELEASE, MOD_ACQ_REL, MOD_CTA, MOD_GPU,
+                                    MOD_SYS,      MOD_ADD,     MOD_INC,     MOD_DEC,     MOD_MIN,     MOD_MAX, MOD_AND,
+                                    MOD_OR,       MOD_XOR,     MOD_EXCH,    MOD_CAS,     MOD_NOFTZ,   MOD_CV,  MOD_CG};
     bool shareable = strcmp(space, ".local") != 0 && strcmp(space, ".param") != 0;
     const char *names[] = {"ld", "st", instruction->opcode == OPCODE_RED ? "red" : "atom"};
-    fprintf(writer->out, "%s%s", names[role_access_kind(instruction->role)], space);
-    for (Modifier kept = MOD_VOLATILE; shareable && kept <= MOD_CG; kept++)
-        if (instruction_has_modifier(instruction, kept)) fprintf(writer->out, ".%s", modifier_names[kept]);
-    if (instruction_has_modifier(instruction, MOD_CLUSTER)) fputs(".gpu", writer->out);
+    g_string_append_printf(writer->out, "%s%s", names[role_access_kind(instruction->role)], space);
+    for (size_t i = 0; shareable && i < COUNT_OF(kept); i++)
+        if (instruction_has_modifier(instruction, kept[i]))
+            g_string_append_printf(writer->out, ".%s", modifier_names[kept[i]]);
+    if (instruction_has_modifier(instruction, MOD_CLUSTER)) g_string_append(writer->out, ".gpu");
 }
 
 // `part` is the instruction's first operand, or half of it.
-static void emit_part(Writer *writer, const Instruction *instruction, const char *space, const Operand *part,
+static void emit_part(PtxWriter *writer, const Instruction *instruction, const char *space, const Operand *part,
                       const char *base, uint32_t offset)
 {
     emit_opcode(writer, instruction, space);
-    if (part->kind == OPERAND_VECTOR && part->index > 1) fprintf(writer->out, ".v%u", part->index);
+    if (part->kind == OPERAND_VECTOR && part->index > 1) g_string_append_printf(writer->out, ".v%u", part->index);
     const char *type = ptx_types[instruction->type].name;
     if (instruction->role == ROLE_STORE) {
         emit_line(writer, OPERANDS(part), ".%s [%s+%u], @o;", type, base, offset);
     } else if (instruction->role == ROLE_LOAD) {
         emit_line(writer, OPERANDS(part), ".%s @o, [%s+%u];", type, base, offset);
     } else {
-        fprintf(writer->out, ".%s", type);
+        g_string_append_printf(writer->out, ".%s", type);
         if (instruction->opcode != OPCODE_RED) {
             emit_operands(writer, instruction, 0, 1);
-            fputc(',', writer->out);
+            g_string_append_c(writer->out, ',');
         }
-        fprintf(writer->out, " [%s+%u]", base, offset);
+        g_string_append_printf(writer->out, " [%s+%u]", base, offset);
         emit_operands(writer, instruction, 1, instruction_has_modifier(instruction, MOD_CAS) ? 3 : 2);
-        fputs(";\n", writer->out);
+        g_string_append(writer->out, ";\n");
     }
 }
 
-static void emit_real_access(Writer *writer, const Instruction *instruction, const char *guard, const char *space,
+static void emit_real_access(PtxWriter *writer, const Instruction *instruction, const char *guard, const char *space,
                              const char *base, uint32_t offset)
 {
     Operand part = instruction->operands[0];
@@ -58,13 +62,13 @@ static void emit_real_access(Writer *writer, const Instruction *instruction, con
     if (parts > 1) part.index /= parts;
     for (uint32_t i = 0; i < parts; i++) {
         if (i) part.items += part.index;
-        fputs(guard, writer->out);
+        g_string_append(writer->out, guard);
         emit_part(writer, instruction, space, &part, base, offset + i * WIDEST_ACCESS);
     }
 }
 
 // An access at a fixed and sound address in a variable of the kernel's own needs no probe.
-static bool emit_if_fixed(Writer *writer, const Instruction *instruction)
+static bool emit_if_fixed(PtxWriter *writer, const Instruction *instruction)
 {
     const Kernel *kernel = writer->kernel;
     uint64_t index = (instruction->offset >> SMALL_WINDOW_BITS) - 1;
@@ -86,7 +90,7 @@ static bool emit_if_fixed(Writer *writer, const Instruction *instruction)
     return true;
 }
 
-void splice_access_site(Writer *writer, const Instruction *instruction)
+void splice_access_site(PtxWriter *writer, const Instruction *instruction)
 {
     const Operand *base = &instruction->base;
     if (base->kind == OPERAND_NONE)
@@ -103,7 +107,7 @@ void splice_access_site(Writer *writer, const Instruction *instruction)
 
 // The smallest probe that can do the job, since each is pasted whole. True if it leaves a shared address in %gl_result,
 // and not a generic one in %gl_real.
-static bool emit_probe_for(Writer *writer, const Instruction *instruction, bool repeats)
+static bool emit_probe_for(PtxWriter *writer, const Instruction *instruction, bool repeats)
 {
     static const char *const quick[] = {"hinted_load", "hinted_store", "hinted_atomic"};
     uint32_t hint = instruction->base.kind == OPERAND_REGISTER ? writer->hints[instruction->base.index] : NO_HINT;
@@ -126,16 +130,16 @@ static bool emit_probe_for(Writer *writer, const Instruction *instruction, bool 
     return in_shared;
 }
 
-static void emit_zeros_if_dropped(Writer *writer, const Operand *result)
+static void emit_zeros_if_dropped(PtxWriter *writer, const Operand *result)
 {
     for (uint32_t i = 0; result->kind == OPERAND_VECTOR && i < result->index; i++)
         emit_zeros_if_dropped(writer, &result->items[i]);
     if (result->kind != OPERAND_REGISTER) return;
-    fputs("@!%gl_go ", writer->out);
+    g_string_append(writer->out, "@!%gl_go ");
     emit_zero(writer, result->index);
 }
 
-void splice_access(Writer *writer, const Instruction *instruction, bool repeats)
+void splice_access(PtxWriter *writer, const Instruction *instruction, bool repeats)
 {
     if (emit_if_fixed(writer, instruction)) return;
     const char *space = real_spaces[instruction->space];
@@ -151,9 +155,4 @@ void splice_access(Writer *writer, const Instruction *instruction, bool repeats)
     if (instruction->role != ROLE_STORE) emit_zeros_if_dropped(writer, &instruction->operands[0]);
     if (space[0]) EMIT(writer, "cvta.to%s.u64 %%gl_real, %%gl_real;", space);
     if (possible) emit_real_access(writer, instruction, "@%gl_go ", space, "%gl_real", 0);
-}
-
-void emit_access(Writer *writer, const Instruction *instruction)
-{
-    splice_access(writer, instruction, false);
 }

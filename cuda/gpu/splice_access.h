@@ -4,7 +4,7 @@
 #include "cuda/gpu/writer.h"
 
 // Sets %gl_address, and the other registers that describe the access to any probe.
-void splice_access_site(Writer *writer, const Instruction *instruction);
+void splice_access_site(PtxWriter *writer, const Instruction *instruction);
 
 // The probe, and then the access at the address that it gives. `repeats` is as in Audience.
-void splice_access(Writer *writer, const Instruction *instruction, bool repeats);
+void splice_access(PtxWriter *writer, const Instruction *instruction, bool repeats);

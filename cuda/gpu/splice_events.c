@@ -40,7 +40,7 @@ bool splice_is_heard(const Audience *audience, const Instruction *instruction)
 }
 
 // `instruction` is NULL for a block's start or end.
-static void tell(Writer *writer, const Audience *audience, EventKind kind, const Instruction *instruction)
+static void tell(PtxWriter *writer, const Audience *audience, EventKind kind, const Instruction *instruction)
 {
     for (uint32_t i = 0; i < audience->count; i++) {
         const AudienceMember *member = &audience->members[i];
@@ -53,7 +53,7 @@ static void tell(Writer *writer, const Audience *audience, EventKind kind, const
 }
 
 // Either operand may be NULL, for 0.
-static void describe(Writer *writer, const Operand *word, const Operand *threads, bool waits, bool orders)
+static void describe(PtxWriter *writer, const Operand *word, const Operand *threads, bool waits, bool orders)
 {
     const Operand zero = {.kind = OPERAND_IMMEDIATE, .type = TYPE_S64};
     emit_widened(writer, "%gl_event_word", word ? word : &zero);
@@ -62,7 +62,7 @@ static void describe(Writer *writer, const Operand *word, const Operand *threads
 }
 
 // bar.sync a{, b}; bar.arrive a, b; bar.red d, a{, b}, p
-static void describe_barrier(Writer *writer, const Instruction *instruction)
+static void describe_barrier(PtxWriter *writer, const Instruction *instruction)
 {
     bool reduces = instruction_has_modifier(instruction, MOD_RED);
     const Operand *number = &instruction->operands[reduces];
@@ -70,7 +70,7 @@ static void describe_barrier(Writer *writer, const Instruction *instruction)
     describe(writer, number, counted ? number + 1 : NULL, event_after(instruction) != NO_EVENT, true);
 }
 
-void splice_events_before(Writer *writer, const Audience *audience, const Instruction *instruction)
+void splice_events_before(PtxWriter *writer, const Audience *audience, const Instruction *instruction)
 {
     if (!splice_is_heard(audience, instruction)) return;
     EventKind kind = event_before(instruction);
@@ -86,12 +86,12 @@ void splice_events_before(Writer *writer, const Audience *audience, const Instru
     tell(writer, audience, kind, instruction);
 }
 
-void splice_events_after(Writer *writer, const Audience *audience, const Instruction *instruction)
+void splice_events_after(PtxWriter *writer, const Audience *audience, const Instruction *instruction)
 {
     tell(writer, audience, event_after(instruction), instruction);
 }
 
-void splice_block_start(Writer *writer, const Audience *audience)
+void splice_block_start(PtxWriter *writer, const Audience *audience)
 {
     if (!audience->follows_blocks) return;
     emit_probe(writer, "start_block");
@@ -99,7 +99,7 @@ void splice_block_start(Writer *writer, const Audience *audience)
     emit_probe(writer, "await_start");
 }
 
-void splice_block_end(Writer *writer, const Audience *audience)
+void splice_block_end(PtxWriter *writer, const Audience *audience)
 {
     if (!audience->follows_blocks) return;
     emit_probe(writer, "count_leavers");

@@ -8,11 +8,11 @@
 bool splice_is_heard(const Audience *audience, const Instruction *instruction);
 
 // On either side of the instruction's own PTX.
-void splice_events_before(Writer *writer, const Audience *audience, const Instruction *instruction);
-void splice_events_after(Writer *writer, const Audience *audience, const Instruction *instruction);
+void splice_events_before(PtxWriter *writer, const Audience *audience, const Instruction *instruction);
+void splice_events_after(PtxWriter *writer, const Audience *audience, const Instruction *instruction);
 
 // For all of a block's threads, after the probe "enter".
-void splice_block_start(Writer *writer, const Audience *audience);
+void splice_block_start(PtxWriter *writer, const Audience *audience);
 
 // For the lanes of %gl_group, before they leave.
-void splice_block_end(Writer *writer, const Audience *audience);
+void splice_block_end(PtxWriter *writer, const Audience *audience);

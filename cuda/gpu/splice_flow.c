@@ -6,6 +6,7 @@
 #include "cuda/gpu/probe.h"
 #include "cuda/gpu/splice_access.h"
 #include "cuda/gpu/splice_events.h"
+#include "cuda/gpu/splice_instruction.h"
 
 enum { STRETCHES_WORTH_A_JUMP = 4 };
 
@@ -49,7 +50,7 @@ static uint32_t *number_stretches(const Kernel *kernel, const Audience *audience
 }
 
 // Lanes cannot walk as one with those that they are about to wait for. Any that have ended leave here and now.
-static void emit_parting(Writer *writer, const Audience *audience, const Instruction *instruction)
+static void emit_parting(PtxWriter *writer, const Audience *audience, const Instruction *instruction)
 {
     const Operand all = {.kind = OPERAND_IMMEDIATE, .type = TYPE_S64, .bits = UINT32_MAX};
     emit_widened(writer, "%gl_value",
@@ -61,7 +62,7 @@ static void emit_parting(Writer *writer, const Audience *audience, const Instruc
     EMIT(writer, "exit; $stays%u:", writer->index);
 }
 
-static void emit_entrance(Writer *writer, const Audience *audience, uint32_t first, uint32_t end)
+static void emit_entrance(PtxWriter *writer, const Audience *audience, uint32_t first, uint32_t end)
 {
     const Instruction *instructions = writer->kernel->instructions, *opening = &instructions[first];
     EMIT(writer, "$at%u: setp.eq.b32 %%gl_here, %%gl_at, %u; @%%gl_here mov.b32 %%gl_at, %u;", first, first, end);
@@ -74,7 +75,7 @@ static void emit_entrance(Writer *writer, const Audience *audience, uint32_t fir
     EMIT(writer, "@!%%gl_here bra $past%u;", first);
 }
 
-static void emit_guarded(Writer *writer, const Audience *audience, const Instruction *instruction)
+static void emit_guarded(PtxWriter *writer, const Audience *audience, const Instruction *instruction)
 {
     Operand unless = instruction->guard;
     unless.negated = !unless.negated;
@@ -89,7 +90,7 @@ static void emit_guarded(Writer *writer, const Audience *audience, const Instruc
     if (guarded) EMIT(writer, "$skip%u:", writer->index);
 }
 
-static void emit_jump(Writer *writer, const Instruction *branch, const uint32_t *stretches)
+static void emit_jump(PtxWriter *writer, const Instruction *branch, const uint32_t *stretches)
 {
     if (branch->target <= writer->index) {
         EMIT(writer, "mov.b32 %%gl_count, %u; mov.b32 %%gl_kind, %u;", branch->target, branch->polls);
@@ -102,7 +103,7 @@ static void emit_jump(Writer *writer, const Instruction *branch, const uint32_t 
     }
 }
 
-void splice_body(Writer *writer, const Audience *audience)
+void splice_body(PtxWriter *writer, const Audience *audience)
 {
     const Kernel *kernel = writer->kernel;
     uint32_t *stretches = number_stretches(kernel, audience);

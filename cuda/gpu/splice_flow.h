@@ -5,4 +5,4 @@
 #include "cuda/gpu/writer.h"
 
 // All the kernel's instructions. Every lane that has not left early comes out at the end.
-void splice_body(Writer *writer, const Audience *audience);
+void splice_body(PtxWriter *writer, const Audience *audience);

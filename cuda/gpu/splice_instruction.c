@@ -2,15 +2,15 @@
 
 #include "cuda/gpu/probe.h"
 
-static void emit_unchanged(Writer *writer, const Instruction *instruction)
+static void emit_unchanged(PtxWriter *writer, const Instruction *instruction)
 {
-    fputs(instruction->spelling, writer->out);
+    g_string_append(writer->out, instruction->spelling);
     emit_operands(writer, instruction, 0, instruction->operand_count);
-    fputs(";\n", writer->out);
+    g_string_append(writer->out, ";\n");
 }
 
 // The special registers that the probes would disturb, or that differ from run to run.
-static bool emit_if_special(Writer *writer, const Instruction *instruction)
+static bool emit_if_special(PtxWriter *writer, const Instruction *instruction)
 {
     const Operand *result = &instruction->operands[0];
     if (instruction->operand_count != 2 || result[1].kind != OPERAND_SPECIAL) return false;
@@ -24,7 +24,7 @@ static bool emit_if_special(Writer *writer, const Instruction *instruction)
     return true;
 }
 
-static void emit_space_test(Writer *writer, const Instruction *instruction)
+static void emit_space_test(PtxWriter *writer, const Instruction *instruction)
 {
     emit_widened(writer, "%gl_address", &instruction->operands[1]);
     EMIT(writer, "mov.b32 %%gl_space, %u;", instruction->space);
@@ -32,7 +32,7 @@ static void emit_space_test(Writer *writer, const Instruction *instruction)
     emit_line(writer, OPERANDS(&instruction->operands[0]), "setp.ne.b32 @o, %%gl_result, 0;");
 }
 
-static void emit_compute(Writer *writer, const Instruction *instruction)
+static void emit_compute(PtxWriter *writer, const Instruction *instruction)
 {
     if (instruction->opcode == OPCODE_ACTIVEMASK)
         emit_line(writer, OPERANDS(&instruction->operands[0]), "mov.b32 @o, %%gl_lanes;");
@@ -42,13 +42,13 @@ static void emit_compute(Writer *writer, const Instruction *instruction)
         emit_unchanged(writer, instruction);
 }
 
-static void emit_stop(Writer *writer, Stop stop)
+static void emit_stop(PtxWriter *writer, Stop stop)
 {
     EMIT(writer, "mov.b32 %%gl_kind, %u;", stop);
     emit_probe(writer, "stop");
 }
 
-static void emit_print(Writer *writer, const Instruction *instruction)
+static void emit_print(PtxWriter *writer, const Instruction *instruction)
 {
     emit_widened(writer, "%gl_address", &instruction->operands[0]);
     emit_widened(writer, "%gl_value", &instruction->operands[1]);
@@ -56,7 +56,7 @@ static void emit_print(Writer *writer, const Instruction *instruction)
 }
 
 // bar.sync a{, b}; bar.arrive a, b; bar.red d, a{, b}, p
-static void emit_barrier(Writer *writer, const Instruction *instruction)
+static void emit_barrier(PtxWriter *writer, const Instruction *instruction)
 {
     if (!writer->soft_barriers) {
         emit_probe(writer, "plain_barrier");
@@ -81,7 +81,7 @@ static void emit_barrier(Writer *writer, const Instruction *instruction)
 }
 
 // Lanes may meet at different instructions, as long as these are alike.
-static void emit_warp_operation(Writer *writer, const Instruction *instruction)
+static void emit_warp_operation(PtxWriter *writer, const Instruction *instruction)
 {
     uint32_t first_alike = 0;
     while (!instructions_alike(&writer->kernel->instructions[first_alike], instruction)) first_alike++;
@@ -89,12 +89,12 @@ static void emit_warp_operation(Writer *writer, const Instruction *instruction)
     EMIT(writer, "mov.b32 %%gl_kind, %u;", first_alike);
     emit_probe(writer, "meet_warp");
     EMIT(writer, "setp.ne.b32 %%gl_go, %%gl_result, 0; @%%gl_go");
-    fputs(instruction->spelling, writer->out);
+    g_string_append(writer->out, instruction->spelling);
     emit_operands(writer, instruction, 0, mask);
     EMIT(writer, "%s %%gl_result;", mask ? "," : "");
 }
 
-void emit_instruction(Writer *writer, const Instruction *instruction)
+void emit_instruction(PtxWriter *writer, const Instruction *instruction)
 {
     switch (instruction->role) {
     case ROLE_COMPUTE: emit_compute(writer, instruction); break;

@@ -4,4 +4,4 @@
 #include "cuda/gpu/writer.h"
 
 // For any but an access. `writer->index` must be its place in the kernel. The caller deals with its guard.
-void emit_instruction(Writer *writer, const Instruction *instruction);
+void emit_instruction(PtxWriter *writer, const Instruction *instruction);

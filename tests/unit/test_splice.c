@@ -49,13 +49,13 @@ static void assemble_probed(const char *compile_option, const char *machine, con
     assert_succeeds(module, &error);
     Kernel *kernel = module_kernel(module, "all", &error);
     Spliced spliced = {0};
-    assert_succeeds(kernel && kernel_runnable(kernel, &error) && splice_probes(kernel, audience, &spliced, &error),
-                    &error);
+    assert_succeeds(kernel && kernel_runnable(kernel, &error), &error);
+    splice_probes(kernel, audience, &spliced);
     assert_succeeds(spliced.ptx && workspace_write(workspace, "probed.ptx", spliced.ptx, strlen(spliced.ptx), &error),
                     &error);
     assert_succeeds(workspace_nvcc(workspace, NULL, (const char *[]){"-cubin", machine, "probed.ptx", NULL}, &error),
                     &error);
-    free(spliced.ptx);
+    g_free(spliced.ptx);
     kernel_release(kernel);
     module_free(module);
     blob_release(ptx);
