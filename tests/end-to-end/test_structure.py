@@ -30,6 +30,8 @@ def test_a_breach_is_named(tmp_path, path, text, breach):
     for name, contents in {**SOUND, path: text}.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(contents)
-    done = subprocess.run([sys.executable, ROOT / "scripts/check_structure.py", tmp_path], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, ROOT / "scripts/check_structure.py", tmp_path], capture_output=True, text=True
+    )
     assert done.returncode == bool(breach)
     assert breach in done.stdout and len(done.stdout.splitlines()) == bool(breach)
