@@ -14,9 +14,7 @@ include_directories("${PROJECT_SOURCE_DIR}")
 add_compile_definitions(_GNU_SOURCE GRIDLENS_VERSION="${PROJECT_VERSION}")
 # Kernels must round on the CPU as they do on a GPU, so the compiler may not fuse a multiply and an add by itself.
 add_compile_options(-Wall -Wextra -Wconversion -ffp-contract=off -fno-math-errno -fno-trapping-math)
-if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-  add_compile_options(-Wno-format-truncation) # messages are cut to fit on purpose
-else()
+if(NOT CMAKE_C_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-pass-failed) # a loop that clang cannot vectorise is still right
 endif()
 if(GRIDLENS_WERROR)
@@ -65,7 +63,7 @@ add_layer(cuda/infer)
 add_layer(cuda/capture/device)
 add_layer(cuda/capture/program PkgConfig::LIBDW)
 add_layer(cuda/capture/api)
-add_layer(cuda/capture PkgConfig::LIBDW)
+add_layer(cuda/capture)
 add_layer(cuda/kernels)
 add_layer(app/image PkgConfig::IMAGE_LIBRARIES)
 add_layer(app/options)
@@ -76,7 +74,7 @@ add_layer(app/view/gl PkgConfig::GL_LIBRARIES)
 add_layer(app/view/canvas)
 add_layer(app/view/panel)
 add_layer(app/view/input)
-add_layer(app/view PkgConfig::GL_LIBRARIES)
+add_layer(app/view)
 add_layer(app/cli)
 
 target_compile_definitions(gridlens_base PUBLIC GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72

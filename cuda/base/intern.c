@@ -2,7 +2,7 @@
 
 #include <stdarg.h>
 
-// Not intern_text(), whose table leaks as it grows and so trips the leak sanitizer.
+// Not g_intern_string(), whose table leaks as it grows and so trips the leak sanitizer.
 const char *intern_text(const char *text)
 {
     static GMutex mutex;
