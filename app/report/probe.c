@@ -36,8 +36,8 @@ Probe *probe_collect(const Record *record, uint32_t x, uint32_t y, Error *error)
     g_assert(record->traced && record->output < launch->buffer_count);
     const Shape *shape = &launch->buffers[record->output].shape;
     Details details = {0};
-    if (!details_of_writers(launch, &record->trace, record->output, x, y, &(AccessQuery){.limit = LIMIT_WRITERS},
-                            &details, error)) {
+    if (!details_of_pixel_writers(launch, &record->trace, record->output, (Position){x, y, 0, 0}, shape->channels,
+                                  &(AccessQuery){.limit = LIMIT_WRITERS}, &details, error)) {
         details_release(&details);
         return NULL;
     }

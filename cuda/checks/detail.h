@@ -45,8 +45,4 @@ bool details_collect(const Launch *launch, const Trace *trace, const AccessQuery
 bool details_of_pixel_writers(const Launch *launch, const Trace *trace, uint32_t buffer, Position first,
                               uint32_t channels, const AccessQuery *where, Details *details, Error *error);
 
-#define details_of_writers(launch, trace, buffer, x, y, ...)                                                           \
-    details_of_pixel_writers(launch, trace, buffer, (Position){x, y, 0, 0}, (launch)->buffers[buffer].shape.channels,  \
-                             __VA_ARGS__)
-
 void details_release(Details *details);
