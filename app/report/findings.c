@@ -35,7 +35,10 @@ void finding_print(FILE *stream, const Finding *finding, uint64_t times, const c
                    summary, repeats);
     terminal_print(stream, STYLE_FAINT, "[%s%s%s]\n", kind_names[finding->kind], named ? ", " : "",
                    named ? cause_names[finding->cause] : "");
-    print_source_line(stream, source, finding->source.line);
+    uint32_t line = finding->source.line, other = finding->other.file == finding->source.file ? finding->other.line : 0;
+    if (other < line) print_source_line(stream, source, other);
+    print_source_line(stream, source, line);
+    if (other > line) print_source_line(stream, source, other);
     terminal_prose(stream, "", INDENT, message);
     if (!finding->symptom) terminal_prose(stream, "    fix:", INDENT, fix);
 }
@@ -59,11 +62,14 @@ json_t *finding_json(const Finding *finding, const char *file)
     json_t *line = finding->source.line ? json_count(finding->source.line) : json_null();
     json_t *pixel =
         finding->located ? json_pack("[o,o]", json_count(finding->pixel.x), json_count(finding->pixel.y)) : json_null();
-    return json_pack("{s:s, s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:o}", "kind", kind_names[finding->kind],
-                     "severity", severity_names[finding->severity], "cause", cause_names[finding->cause], "buffer",
-                     json_text_or_null(finding->buffer), "file", json_text_or_null(file), "line", line, "summary",
-                     json_text(summary), "message", json_text(*message ? message : summary), "fix",
-                     json_text_taken(finding_fix(finding)), "symptom", finding->symptom, "pixel", pixel);
+    json_t *other_line = finding->other.line ? json_count(finding->other.line) : json_null();
+    const char *space = finding->space == SPACE_SHARED ? "shared" : finding->space == SPACE_LOCAL ? "local" : "global";
+    return json_pack("{s:s, s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:o, s:s, s:o}", "kind",
+                     kind_names[finding->kind], "severity", severity_names[finding->severity], "cause",
+                     cause_names[finding->cause], "buffer", json_text_or_null(finding->buffer), "file",
+                     json_text_or_null(file), "line", line, "summary", json_text(summary), "message",
+                     json_text(*message ? message : summary), "fix", json_text_taken(finding_fix(finding)), "symptom",
+                     finding->symptom, "pixel", pixel, "space", space, "other_line", other_line);
 }
 
 json_t *findings_json(const Record *record)

@@ -1,5 +1,6 @@
 #include "app/report/launch_text.h"
 
+#include "app/report/coverage.h"
 #include "app/report/findings.h"
 #include "app/report/terminal.h"
 #include "app/report/wording.h"
@@ -118,21 +119,14 @@ static void print_counts(FILE *stream, const Record *record, const Tracer *trace
 
 static void print_coverage(FILE *stream, const Scene *scene)
 {
-    const Launch *launch = &scene->record->launch;
-    const Buffer *output = output_of(scene->record);
-    bool compared = output && output->expected;
-    g_autofree char *checked =
-        g_strconcat("this one launch, for bounds, alignment, padding, unwritten and twice-written elements, "
-                    "races in buffers, runaway loops and traps",
-                    compared ? ", and out against --expect" : "", NULL);
-    g_autofree char *unchecked = g_strconcat(
-        compared ? "" : "the values written (--expect), ",
-        launch->kernel->shared_bytes || launch->shared_bytes ? "races in shared memory, " : "",
-        "other sizes (--awkward), the host code",
+    g_autofree char *checked = coverage_checked(scene->record);
+    g_autofree char *unchecked = coverage_not_checked(scene->record);
+    g_autofree char *advised = g_strconcat(
+        unchecked,
         scene->has_main ? ". The file has a main(): `gridlens run` traces the launches that it really makes" : "",
         NULL);
     terminal_prose(stream, "Checked", LABEL_WIDTH, checked);
-    terminal_prose(stream, "Not checked", LABEL_WIDTH, unchecked);
+    terminal_prose(stream, "Not checked", LABEL_WIDTH, advised);
 }
 
 void report_print(FILE *stream, Verdict verdict, const Report *report)

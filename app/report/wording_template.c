@@ -50,6 +50,16 @@ static void append_element(GString *out, const Fact *fact)
         g_string_append_printf(out, "%s[%" PRId64 "]", fact->element.buffer, fact->element.index);
 }
 
+static void append_cell(GString *out, const char *variable, const VariableCell *at)
+{
+    if (at->in_bytes) {
+        g_string_append_printf(out, "byte %" PRIu32 " of %s", at->indexes[0], variable);
+        return;
+    }
+    g_string_append(out, variable);
+    for (uint32_t i = 0; i < at->rank; i++) g_string_append_printf(out, "[%" PRIu32 "]", at->indexes[i]);
+}
+
 static char *fact_words(const Fact *fact)
 {
     GString *out = g_string_new(NULL);
@@ -63,6 +73,7 @@ static char *fact_words(const Fact *fact)
     case FACT_LENGTH: append_length(out, fact); break;
     case FACT_ELEMENT: append_element(out, fact); break;
     case FACT_PIXEL: g_string_append_printf(out, "pixel (%u,%u)", fact->pixel.x, fact->pixel.y); break;
+    case FACT_CELL: append_cell(out, fact->cell.variable, &fact->cell.at); break;
     case FACT_STATEMENT: g_assert_not_reached();
     }
     return g_string_free(out, FALSE);

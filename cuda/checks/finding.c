@@ -11,8 +11,9 @@ const char *const severity_names[SEVERITY_COUNT] = {"error", "warning", "note"};
 const char *const kind_names[KIND_COUNT] = {
     "out-of-bounds", "unwritten", "contested", "padding", "race", "misaligned", "runaway",
     "trap", "mismatch", "uncoalesced", "idle",
+    "uninitialised", "wrapped", "bad-sync", "unread", "overflow", "not-finite",
     "host-pointer", "device-pointer", "freed-pointer", "bad-copy", "small-allocation",
-    "rejected-launch", "crash",
+    "rejected-launch", "missing-sync", "crash",
 #define ITEM(upper, dashed) dashed,
 #include "finding_kinds.inc"
 #undef ITEM
@@ -117,6 +118,12 @@ Fact fact_place(const char *name, const Launch *launch, const Buffer *buffer, in
     Fact fact = {.name = name, .type = FACT_PIXEL};
     bool is_pixel = buffer->shape.height > 1 && shape_position(&buffer->shape, offset, &fact.pixel);
     return is_pixel ? fact : fact_element(name, launch, buffer, offset);
+}
+
+Fact fact_cell(const char *name, const Variable *variable, uint64_t offset)
+{
+    return (Fact){
+        .name = name, .type = FACT_CELL, .cell = {intern_text(variable->name), variable_cell(variable, offset)}};
 }
 
 static void push(Finding *finding, Fact fact)

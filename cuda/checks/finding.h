@@ -8,6 +8,7 @@
 // A Finding is a plain value. It owns nothing, and outlives the launch that it is about.
 #pragma once
 
+#include "cuda/launch/cells.h"
 #include "cuda/launch/launch.h"
 
 typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE, SEVERITY_COUNT } Severity;
@@ -16,9 +17,10 @@ typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE, SEVERITY_COUNT }
 typedef enum {
     KIND_OUT_OF_BOUNDS, KIND_UNWRITTEN, KIND_CONTESTED, KIND_PADDING, KIND_RACE, KIND_MISALIGNED, KIND_RUNAWAY,
     KIND_TRAP, KIND_MISMATCH, KIND_UNCOALESCED, KIND_IDLE,
+    KIND_UNINITIALISED, KIND_WRAPPED, KIND_BAD_SYNC, KIND_UNREAD, KIND_OVERFLOW, KIND_NOT_FINITE,
     // Of a whole program's host code.
     KIND_HOST_POINTER, KIND_DEVICE_POINTER, KIND_FREED_POINTER, KIND_BAD_COPY, KIND_SMALL_ALLOCATION,
-    KIND_REJECTED_LAUNCH, KIND_CRASH,
+    KIND_REJECTED_LAUNCH, KIND_MISSING_SYNC, KIND_CRASH,
 #define ITEM(upper, dashed) KIND_##upper,
 #include "finding_kinds.inc"
 #undef ITEM
@@ -60,6 +62,7 @@ typedef enum {
     FACT_LENGTH,
     FACT_ELEMENT,
     FACT_PIXEL,
+    FACT_CELL,
 } FactType;
 
 typedef enum { LENGTH_IN_BYTES, LENGTH_IN_ELEMENTS, LENGTH_IN_PIXELS, LENGTH_IN_VALUES } LengthUnit;
@@ -88,6 +91,10 @@ typedef struct {
             const char *buffer; // interned
             int64_t index;
         } element;
+        struct {
+            const char *variable; // interned
+            VariableCell at;
+        } cell;
     };
 } Fact;
 
@@ -107,6 +114,9 @@ Fact fact_element(const char *name, const Launch *launch, const Buffer *buffer, 
 // pixel (3,4); or as fact_element() where the buffer is one line, or the offset is no pixel's.
 Fact fact_place(const char *name, const Launch *launch, const Buffer *buffer, int64_t offset);
 
+// tile[3][0], for a byte of a shared, local or __device__ variable; "byte 12 of tile" where its type is not known.
+Fact fact_cell(const char *name, const Variable *variable, uint64_t offset);
+
 // The bytes that the kernel's pointer to a buffer counts in: a uchar4's, say, or else an element's.
 int64_t buffer_pointer_unit(const Launch *launch, const Buffer *buffer);
 
@@ -118,6 +128,8 @@ typedef struct {
     Cause cause;
     const char *buffer; // its name, interned; "" for none
     SourceLine source;  // line 0 for none
+    SourceLine other;   // of the other access in a race; likewise
+    Space space;        // SPACE_SHARED or SPACE_LOCAL where `buffer` is such a variable; anything else is global memory
     bool symptom;       // of the same mistake as the finding before it
     bool located;       // `pixel` shows it, in `buffer`
     Position pixel;

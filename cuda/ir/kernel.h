@@ -24,6 +24,9 @@ typedef struct {
     const char *symbol;       // as in the PTX
     ElementType element_type; // where `typed`
     bool typed;
+    // From its declaration in the source; cuda/launch/cells.h makes sense of them.
+    const char *extents; // "8,32+2*(R)" for tile[8][32 + 2 * HALO], macros expanded; "" for no array; NULL if not found
+    uint32_t value_bytes; // of one cell; 0 where its type is not known
 } Variable;
 
 typedef struct {

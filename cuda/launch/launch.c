@@ -18,6 +18,7 @@ void launch_copy(Launch *copy, const Launch *original)
     for (uint32_t i = 0; i < copy->buffer_count; i++) {
         blob_retain(copy->buffers[i].contents);
         blob_retain(copy->buffers[i].expected);
+        blob_retain(copy->buffers[i].unset);
     }
     for (uint32_t i = 0; i < copy->variable_count; i++) blob_retain(copy->variables[i].contents);
 }
@@ -28,6 +29,7 @@ void launch_release(Launch *launch)
     for (uint32_t i = 0; i < launch->buffer_count; i++) {
         blob_release(launch->buffers[i].contents);
         blob_release(launch->buffers[i].expected);
+        blob_release(launch->buffers[i].unset);
     }
     for (uint32_t i = 0; i < launch->variable_count; i++) blob_release(launch->variables[i].contents);
     *launch = (Launch){0};

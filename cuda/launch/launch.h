@@ -21,6 +21,8 @@ typedef struct {
     Blob *expected;      // what it should hold afterwards, laid out by shape_retyped(); may be NULL
     bool must_be_filled; // elements that no thread writes are a fault (`out`)
     ElementType expected_type;
+    // Bit b % 8 of byte b / 8 is set if nothing has ever set byte b of `contents`. NULL where all are set.
+    Blob *unset;
 } Buffer;
 
 void buffer_set_name(Buffer *buffer, const char *name); // interns it

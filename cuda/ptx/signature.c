@@ -7,7 +7,7 @@
 #include "cuda/compile/scanner.h"
 #include "cuda/ir/pointers.h"
 #include "cuda/ptx/ctypes.h"
-#include "cuda/ptx/variables.h"
+#include "cuda/ptx/declared_variables.h"
 
 typedef struct {
     Span name;
@@ -130,36 +130,6 @@ static void describe_parameters(Lowering *lowering, const PtxEntry *entry, const
     read_parameters(lowering, find_declaration(source, name, count, lowering->origin.line), aliases, !mangled);
 }
 
-// Reads one statement that declares variables, from its memory space on, and records where each name's type is written.
-static void read_variables(Lexeme *at, Aliases *types)
-{
-    Span type = {at->text.start, 0};
-    for (Lexeme next; at->text.length && !lexeme_among(*at, "; ( }"); *at = next) {
-        if (lexeme_among(*at, ATTRIBUTES)) *at = scan_to_closing(scan_next(*at));
-        if (lexeme_among(*at, "[ {")) *at = scan_to_closing(*at);
-        next = scan_next(*at);
-        if (!is_word(*at) || !lexeme_among(next, "[ = , ;")) continue;
-        if (!type.length) type = span_between(type.start, at->text.start);
-        aliases_add(types, at->text, type);
-    }
-}
-
-// PTX declares an array as bytes.
-static void describe_variables(Lowering *lowering, const char *source, const Aliases *aliases)
-{
-    Aliases types = aliases_new();
-    for (Lexeme at = scan_first(source); at.text.length; at = scan_next(at))
-        if (lexeme_among(at, "__constant__ __device__ __managed__ __shared__")) read_variables(&at, &types);
-    for (size_t i = 0; i < lowering->small_variables->len + lowering->global_variables->len; i++) {
-        Variable *variable = variable_nth(lowering, i);
-        Span written;
-        if (!aliases_find(&types, span_of(variable->name), &written)) continue;
-        CType type = ctype_of(written, aliases);
-        if (!type.indirections && element_type_of(type.scalar, &variable->element_type)) variable->typed = true;
-    }
-    aliases_free(&types);
-}
-
 // The file that declares the entry: the user's own, or else one that the line information names.
 static Blob *declaring_source(const Lowering *lowering)
 {
@@ -178,7 +148,7 @@ void signature_describe(Lowering *lowering, const PtxEntry *entry)
     Aliases aliases = aliases_new();
     aliases_collect(&aliases, source);
     describe_parameters(lowering, entry, source, &aliases);
-    describe_variables(lowering, source, &aliases);
+    declared_variables_describe(lowering, source, &aliases);
     aliases_free(&aliases);
     blob_release(blob);
 }

@@ -1,0 +1,5 @@
+#include "app/report/wording_order.h"
+
+const Wording order_wordings[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "app/report/wording_unset.h"
+
+const Wording unset_wordings[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "app/report/wording_values.h"
+
+const Wording values_wordings[] = {
+    {0},
+};
