@@ -23,21 +23,30 @@ static uint64_t buffer_state_offset(const CheckNeeds *needs, size_t buffer)
     return offset;
 }
 
-void active_checks_choose(ActiveChecks *active, const Check *const *checks, CheckStage stage, const Launch *launch,
-                          const Trace *trace)
+static bool listens(const CheckNeeds *needs)
 {
-    active->count = 0;
+    const EventFilter *events = &needs->events;
+    return events->buffers || events->spaces || events->faults || events->kinds || needs->watch_count;
+}
+
+void active_checks_choose(ActiveChecks *active, const Check *const *checks, CheckStage stage, bool counts_only,
+                          const Launch *launch, const Trace *trace)
+{
+    active->count = active->listener_count = 0;
     active->marks_owners = false;
     for (uint64_t start = 0; *checks; checks++) {
         const Check *check = *checks;
         CheckNeeds needs = {0};
+        if (counts_only && !check->marks_owners && !check->changes_counts) continue;
         if (check->stage != stage || !check->wanted(launch, trace, &needs)) continue;
+        g_assert(!filter_takes_steps(&needs.events) && needs.watch_count <= MOST_WATCHES);
         g_assert(active->count < MOST_LISTENERS);
         g_assert(!check->marks_owners || stage == CHECK_AFTER_OWNERS);
         // Sound loads of constants and parameters may be folded away, so they make no events.
         g_assert(!(needs.events.spaces & ~(1U << SPACE_SHARED | 1U << SPACE_LOCAL)));
         uint64_t size = buffer_state_offset(&needs, COUNT_OF(needs.buffer_bytes));
         active->items[active->count++] = (ActiveCheck){check, needs, start, size};
+        active->listener_count += listens(&needs);
         active->marks_owners |= check->marks_owners;
         start += size;
     }
@@ -76,7 +85,7 @@ static bool prepare_launch_state(const ActiveCheck *item, const Backend *backend
 bool active_checks_attach(ActiveChecks *active, const Backend *backend, Pass *pass, Error *error)
 {
     pass->listeners = active->listeners;
-    pass->listener_count = active->count;
+    pass->listener_count = 0;
     pass->block_state_bytes = 0;
     if (!active->count) return true;
     const ActiveCheck *last = &active->items[active->count - 1];
@@ -84,40 +93,45 @@ bool active_checks_attach(ActiveChecks *active, const Backend *backend, Pass *pa
     for (uint32_t i = 0; i < active->count; i++) {
         const ActiveCheck *item = &active->items[i];
         uint8_t *states = active->states.memory + item->start;
-        Listener *listener = &active->listeners[i];
-        *listener = (Listener){subscription_of(&item->needs, states), item->check->hear, active_checks_ptx(item->check),
-                               item->check->name};
+        if (!prepare_launch_state(item, backend, pass->launch, states, error)) return false;
+        if (!listens(&item->needs)) continue;
+        Listener *listener = &active->listeners[pass->listener_count++];
+        *listener = (Listener){subscription_of(&item->needs, states),
+                               item->check->hear,
+                               active_checks_ptx(item->check),
+                               item->check->name,
+                               item->needs.watches,
+                               item->needs.watch_count};
         listener->subscription.block_state_offset = pass->block_state_bytes;
         pass->block_state_bytes += round_up(item->needs.block_bytes, BLOCK_ALIGNMENT);
-        if (!prepare_launch_state(item, backend, pass->launch, states, error)) return false;
     }
     return true;
 }
 
 // `states` are in the host's memory.
-static void conclude_from(const ActiveCheck *item, const uint8_t *states, CheckOutcome outcome, GArray *findings)
+static bool conclude_from(const ActiveCheck *item, const uint8_t *states, CheckOutcome outcome, GArray *findings)
 {
     const CheckNeeds *needs = &item->needs;
     outcome.launch_state = needs->launch_bytes ? states : NULL;
     for (size_t i = 0; item->check->reads_buffer_states && i < COUNT_OF(needs->buffer_bytes); i++)
         if (needs->buffer_bytes[i]) outcome.buffer_states[i] = states + buffer_state_offset(needs, i);
-    item->check->conclude(&outcome, findings);
+    return item->check->conclude(&outcome, findings);
 }
 
-bool active_checks_conclude(const ActiveChecks *active, const Backend *backend, const Launch *launch,
-                            const Trace *trace, GArray *findings, Error *error)
+bool active_checks_conclude(const ActiveChecks *active, const Backend *backend, const CheckOutcome *outcome,
+                            GArray *findings)
 {
-    CheckOutcome outcome = {.launch = launch, .trace = trace};
+    Error *error = outcome->error;
     for (const ActiveCheck *item = active->items; item < active->items + active->count; item++) {
         if (!item->check->conclude) continue;
         const uint8_t *states = active->states.memory + item->start;
         if (!backend->has_own_memory) {
-            conclude_from(item, states, outcome, findings);
+            if (!conclude_from(item, states, *outcome, findings)) return false;
             continue;
         }
         Blob *fetched = blob_create(item->check->reads_buffer_states ? item->size : item->needs.launch_bytes, error);
-        bool done = fetched && backend->copy(fetched->data, states, fetched->size, error);
-        if (done) conclude_from(item, fetched->data, outcome, findings);
+        bool done = fetched && backend->copy(fetched->data, states, fetched->size, error) &&
+                    conclude_from(item, fetched->data, *outcome, findings);
         blob_release(fetched);
         if (!done) return false;
     }

@@ -20,20 +20,20 @@ typedef struct {
 typedef struct {
     ActiveCheck items[MOST_LISTENERS];
     Listener listeners[MOST_LISTENERS];
-    uint32_t count;
-    bool marks_owners; // any of them
+    uint32_t count, listener_count; // not every check listens
+    bool marks_owners;              // any of them
     BackendMemory states;
 } ActiveChecks;
 
 // Takes those of `checks`, which end with NULL, that are of this stage and wanted. `trace` is as for Check.wanted.
-void active_checks_choose(ActiveChecks *active, const Check *const *checks, CheckStage stage, const Launch *launch,
-                          const Trace *trace);
+void active_checks_choose(ActiveChecks *active, const Check *const *checks, CheckStage stage, bool counts_only,
+                          const Launch *launch, const Trace *trace);
 
 // Gives them their starting state and makes them the listeners of the pass. Call it before each run of that.
 bool active_checks_attach(ActiveChecks *active, const Backend *backend, Pass *pass, Error *error);
 
-// After the pass, appends their Findings.
-bool active_checks_conclude(const ActiveChecks *active, const Backend *backend, const Launch *launch,
-                            const Trace *trace, GArray *findings, Error *error);
+// After the pass, appends their Findings. Each gets `outcome` with its own states.
+bool active_checks_conclude(const ActiveChecks *active, const Backend *backend, const CheckOutcome *outcome,
+                            GArray *findings);
 
 void active_checks_release(ActiveChecks *active, const Backend *backend);

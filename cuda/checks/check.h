@@ -4,11 +4,12 @@
 //     PORTABLE void hear(const Event *event) { ... }     // for both; cuda/trace/event.h says how to write it
 //     #ifndef __CUDACC__
 //     static bool wanted(...) { ... }                    // the rest runs on the host
-//     static void conclude(...) { ... }
+//     static bool conclude(...) { ... }
 //     #endif
 //     DEFINE_CHECK(NAME, hear, .wanted = wanted, .conclude = conclude);
 //
-// finding.h says how it raises a finding of a new kind.
+// hear() should be a cheap screen that never misses. Where it fires, conclude() looks closer with a replay; outcome.h
+// has that, and how to mark the picture. finding.h says how to raise a finding of a new kind.
 #pragma once
 
 #include "cuda/trace/listener.h"
@@ -22,27 +23,22 @@
 #else
 
 #include "cuda/checks/finding.h"
+#include "cuda/checks/outcome.h"
 #include "cuda/trace/layout.h"
-#include "cuda/trace/trace.h"
 #include "cuda/trace/windows.h"
 
 // What a check asks for in one launch. All its state starts as zeros, aligned to 16 bytes.
+// One that asks for no events and no values costs no pass, and only concludes.
 typedef struct {
     EventFilter events;
+    Watch watches[MOST_WATCHES];
+    uint32_t watch_count;
     uint64_t launch_bytes;
     uint64_t block_bytes;
     // For each buffer: so much a byte, an element or an owner's cell (owner_cell_count()). The last
     // is for all __device__ variables, which take device_variable_place() bytes and lie at Event.place.
     uint64_t buffer_bytes[LIMIT_BUFFERS + 1];
 } CheckNeeds;
-
-// What it concludes from, in the host's memory. A state is NULL where the check asked for none.
-typedef struct {
-    const Launch *launch;
-    const Trace *trace;
-    const void *launch_state;
-    const void *buffer_states[LIMIT_BUFFERS + 1]; // only with Check.reads_buffer_states
-} CheckOutcome;
 
 typedef enum {
     // It listens to the pass that finds the owners, and starts afresh if that is repeated. Owner words are not final.
@@ -58,14 +54,15 @@ typedef struct Check {
     const char *ptx; // NULL for what the build made of check_NAME.c
     CheckStage stage;
     bool marks_owners;        // it sets flags in Window.owners, so the buffers are summarised again; only after owners
+    bool changes_counts;      // its conclude() changes such flags. TraceOptions.counts_only keeps checks with either
     bool reads_buffer_states; // in conclude(), which costs a copy from the GPU
 
     // Fills in the zeroed `needs`. `trace` is NULL for CHECK_WITH_OWNERS.
     bool (*wanted)(const Launch *launch, const Trace *trace, CheckNeeds *needs);
     // Writes into the launch's state whatever hear() must know of the kernel or the launch. May be NULL.
     void (*prepare)(const Launch *launch, void *launch_state);
-    // Appends a Finding for each mistake. May be NULL.
-    void (*conclude)(const CheckOutcome *outcome, GArray *findings);
+    // Appends a Finding for each mistake. False after a failure, which has set outcome->error. May be NULL.
+    bool (*conclude)(const CheckOutcome *outcome, GArray *findings);
 } Check;
 
 #define DEFINE_CHECK(NAME, handler, ...)                                                                               \

@@ -1,13 +1,11 @@
-// Details are a listener that runs on the host only. The blocks that a query names run again on the CPU in growing
-// batches, each into a log of its own, and the logs are joined in the blocks' order.
+// Details are a listener to a replay. The blocks that a query names run again in growing batches, each into a log of
+// its own, and the logs are joined in the blocks' order.
 #include "cuda/checks/detail.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "cuda/base/pages.h"
-#include "cuda/cpu/cpu.h"
-#include "cuda/trace/windows.h"
+#include "cuda/checks/replay.h"
 
 enum { DEFAULT_LIMIT = 1 << 24, FIRST_BATCH_THREADS = 1 << 11, LAST_BATCH_THREADS = 1 << 19 };
 
@@ -24,23 +22,14 @@ typedef struct {
     bool out_of_memory;
 } BlockLog;
 
-// Large, but mostly never touched.
-typedef struct {
-    WindowTable table;
-    Tally tally; // only its stops are cleared and read
-} ReplayTables;
-
 typedef struct {
     const Launch *launch;
     AccessQuery query;
     ByteRuns wanted; // none for all
     BlockLog *logs;
-    ReplayTables *tables;
-    GPtrArray *scratch; // of Blob
+    Replayer *replayer;
+    bool stopped;
 } Collector;
-
-// Left by the last query, so that a run of small ones does not map and fault in new tables each time.
-static _Atomic(ReplayTables *) spare_tables;
 
 // The launch decides how long a list gets, so growing it can fail.
 static bool make_room(AccessList *list, size_t more)
@@ -107,38 +96,6 @@ static bool hear(const Event *event)
            log->full_warps < launch_warps_per_block(collector->launch);
 }
 
-static uint8_t *scratch_copy(Collector *collector, size_t size, Bytes start, Error *error)
-{
-    Blob *blob = blob_create(size, error);
-    if (!blob) return NULL;
-    g_ptr_array_add(collector->scratch, blob);
-    if (start.size) memcpy(blob->data, start.data, start.size);
-    return blob->data;
-}
-
-// Stores are carried out only where the kernel might read them back, which spares the other buffers a copy.
-static bool give_memory(Collector *collector, const Tally *traced, Error *error)
-{
-    uint32_t writable = tally_written(traced) & (traced->touched[ACCESS_LOAD] | traced->touched[ACCESS_ATOMIC]);
-    const Launch *launch = collector->launch;
-    const Kernel *kernel = launch->kernel;
-    for (uint32_t i = 0; i < launch->buffer_count; i++) {
-        Blob *contents = launch->buffers[i].contents;
-        Window *window = &collector->tables->table.windows[launch->buffers[i].window];
-        Bytes start = contents ? (Bytes){contents->data, window->size} : (Bytes){0};
-        window->writable = writable >> i & 1;
-        window->data =
-            contents && !window->writable ? contents->data : scratch_copy(collector, window->size, start, error);
-        if (!window->data) return false;
-    }
-    for (uint32_t i = kernel->small_variable_count; i < kernel->variable_count; i++) {
-        Window *window = window_of_variable(&collector->tables->table, &kernel->variables[i]);
-        window->data = scratch_copy(collector, window->size, variable_start(launch, i), error);
-        if (!window->data) return false;
-    }
-    return true;
-}
-
 static int compare_accesses(const void *left, const void *right)
 {
     const Access *a = left, *b = right;
@@ -160,15 +117,19 @@ static bool keep_log(const BlockLog *log, size_t limit, Details *details)
 }
 
 // Runs `count` blocks: the query's from index `first` on, or else those numbered from `first` on.
-static bool run_batch(Collector *collector, Pass *pass, size_t first, size_t count, Details *details, Error *error)
+static bool run_batch(Collector *collector, size_t first, size_t count, Details *details, Error *error)
 {
     const AccessQuery *query = &collector->query;
     uint32_t *blocks = g_new(uint32_t, count);
     collector->logs = g_new0(BlockLog, count);
     for (size_t i = 0; i < count; i++) blocks[i] = query->blocks ? query->blocks[first + i] : (uint32_t)(first + i);
-    pass->blocks = blocks;
-    pass->block_count = count;
-    bool done = cpu_execute(pass, error) && (!query->cancel || !atomic_load(query->cancel) || FAIL(error, "cancelled"));
+    Replay replay = {.hear = hear,
+                     .events = {.buffers = (1U << LIMIT_BUFFERS) - 1, .faults = true},
+                     .state = collector,
+                     .blocks = blocks,
+                     .block_count = count,
+                     .stopped = &collector->stopped};
+    bool done = replayer_run(collector->replayer, &replay, error);
     for (size_t i = 0; i < count; i++) {
         done = done && (keep_log(&collector->logs[i], query->limit, details) || FAIL_NO_MEMORY(error));
         g_free(collector->logs[i].accesses.items);
@@ -179,7 +140,7 @@ static bool run_batch(Collector *collector, Pass *pass, size_t first, size_t cou
 }
 
 // Batches grow, so a query that soon has enough is soon over.
-static bool run_batches(Collector *collector, Pass *pass, Details *details, Error *error)
+static bool run_batches(Collector *collector, Details *details, Error *error)
 {
     const AccessQuery *query = &collector->query;
     size_t per_block = dim3_volume(collector->launch->block);
@@ -188,55 +149,25 @@ static bool run_batches(Collector *collector, Pass *pass, Details *details, Erro
         next = query->first_thread / per_block;
         end = MIN(end, divide_up((uint64_t)query->first_thread + query->thread_count, per_block));
     }
-    const Offence *stops = collector->tables->tally.stops;
     for (size_t threads = FIRST_BATCH_THREADS; next < end && !details->truncated; threads *= 2) {
         threads = MIN(threads, LAST_BATCH_THREADS);
         size_t count = MIN(end - next, divide_up(threads, round_up(per_block, WARP_SIZE)));
-        if (!run_batch(collector, pass, next, count, details, error)) return false;
+        if (!run_batch(collector, next, count, details, error)) return false;
         next += count;
-        details->truncated |= next < end && (stops[STOP_RUNAWAY].first || stops[STOP_DEADLOCK].first);
+        details->truncated |= next < end && collector->stopped;
     }
     return true;
-}
-
-static bool replay(Collector *collector, const Trace *trace, Details *details, Error *error)
-{
-    const Launch *launch = collector->launch;
-    ReplayTables *tables = collector->tables;
-    memset(tables->tally.stops, 0, sizeof tables->tally.stops);
-    EventFilter filter = {.buffers = (1U << LIMIT_BUFFERS) - 1, .faults = true};
-    Listener listener = {.subscription = {.filter = filter, .launch_state = collector}, .hear = hear};
-    Pass pass = window_table_open(&tables->table, launch);
-    pass.claims = CLAIMS_NONE;
-    pass.listeners = &listener;
-    pass.listener_count = 1;
-    pass.tally = &tables->tally;
-    pass.faults_by_instruction = g_new0(Culprit, launch->kernel->instruction_count);
-    pass.cancel = collector->query.cancel;
-    bool done = give_memory(collector, &trace->tally, error) && run_batches(collector, &pass, details, error);
-    g_free(pass.faults_by_instruction);
-    window_table_close(&tables->table, launch);
-    return done;
-}
-
-static void release_blob(void *blob)
-{
-    blob_release(blob);
 }
 
 static bool collect(const Launch *launch, const Trace *trace, const AccessQuery *query, ByteRuns wanted,
                     Details *details, Error *error)
 {
     *details = (Details){0};
-    if (!launch_validate(launch, error)) return false;
-    ReplayTables *tables = atomic_exchange(&spare_tables, NULL);
-    if (!tables) tables = pages_allocate(sizeof *tables);
-    if (!tables) return FAIL_NO_MEMORY(error);
-    Collector collector = {launch, *query, wanted, NULL, tables, g_ptr_array_new_with_free_func(release_blob)};
+    Collector collector = {.launch = launch, .query = *query, .wanted = wanted};
     if (!query->limit) collector.query.limit = DEFAULT_LIMIT;
-    bool done = replay(&collector, trace, details, error);
-    g_ptr_array_unref(collector.scratch);
-    pages_free(atomic_exchange(&spare_tables, tables), sizeof *tables);
+    collector.replayer = replayer_open(launch, trace, query->cancel, error);
+    bool done = collector.replayer && run_batches(&collector, details, error);
+    replayer_close(collector.replayer);
     if (!done) details_release(details);
     return done;
 }

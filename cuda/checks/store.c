@@ -70,7 +70,7 @@ static bool prepare_buffer(Store *store, const Launch *launch, const TraceOption
     const Backend *backend = store->backend;
     const Buffer *wanted = &launch->buffers[index];
     BufferStore *buffer = &store->buffers[index];
-    bool shown = options->with_trace_buffer && options->shown == index;
+    bool shown = trace_options_show(options, index);
     buffer->bytes = shape_bytes(&wanted->shape);
     buffer->layout = trace_buffer_layout(launch, index);
     if (!shown) buffer->layout.size = buffer->layout.pyramid;

@@ -8,6 +8,8 @@
 #include "cuda/base/clock.h"
 #include "cuda/base/pages.h"
 #include "cuda/checks/active_checks.h"
+#include "cuda/checks/aftermath.h"
+#include "cuda/checks/buffer_summary.h"
 #include "cuda/checks/print.h"
 #include "cuda/checks/store.h"
 #include "cuda/cpu/cpu.h"
@@ -77,84 +79,20 @@ void tracer_set_checks(Tracer *tracer, const Check *const *checks)
     tracer->offered = checks;
 }
 
-static Region region_from(const Summary *summary, const Shape *shape, Mark mark)
-{
-    const uint64_t *peaks = &summary->peaks[(size_t)mark * REGION_PEAKS];
-    if (!summary->sums[mark]) return (Region){0};
-    return (Region){.count = summary->sums[mark],
-                    .first = ~peaks[PEAK_FIRST],
-                    .last = peaks[PEAK_LAST],
-                    .left = ~(uint32_t)peaks[PEAK_LEFT],
-                    .top = ~(uint32_t)peaks[PEAK_TOP],
-                    .right = (uint32_t)peaks[PEAK_RIGHT],
-                    .bottom = (uint32_t)peaks[PEAK_BOTTOM],
-                    .front = (uint32_t)(~peaks[PEAK_FIRST] / shape->strides.z),
-                    .back = (uint32_t)(peaks[PEAK_LAST] / shape->strides.z)};
-}
-
-static BufferSummary buffer_summary_from(const Summary *summary, const SummaryJob *job)
-{
-    const uint64_t *peaks = summary->peaks;
-    BufferSummary result = {.nans = summary->sums[SUM_NANS],
-                            .infinities = summary->sums[MARK_NOT_FINITE] - summary->sums[SUM_NANS],
-                            .alpha_all_zero = job->wants_alpha && !peaks[PEAK_ALPHA]};
-    for (Mark mark = 0; mark < MARK_COUNT; mark++) result.marked[mark] = region_from(summary, &job->shape, mark);
-    uint64_t written = shape_elements(&job->shape) - summary->sums[MARK_UNWRITTEN];
-    if (written)
-        result.written =
-            (Region){.count = written, .first = ~peaks[PEAK_FIRST_WRITTEN], .last = peaks[PEAK_LAST_WRITTEN]};
-    if (job->shape.type == ELEMENT_U8) {
-        result.highest = UINT8_MAX;
-    } else if (peaks[PEAK_HIGHEST]) {
-        result.lowest = ordered_value(~peaks[PEAK_LOWEST]);
-        result.highest = ordered_value(peaks[PEAK_HIGHEST]);
-    }
-    return result;
-}
-
-static bool summarise_buffer(TraceRun *run, uint32_t index)
-{
-    Backend *backend = run->tracer->store.backend;
-    const Buffer *buffer = &run->launch->buffers[index];
-    const BufferStore *stored = &run->tracer->store.buffers[index];
-    const Tally *tally = &run->trace->tally;
-    bool shown = run->options->with_trace_buffer && run->options->shown == index;
-    if (!shown && !buffer->must_be_filled && !buffer->expected && !(tally_written(tally) >> index & 1)) {
-        run->trace->buffers[index] = (BufferSummary){.marked[MARK_UNWRITTEN].count = shape_elements(&buffer->shape)};
-        return true;
-    }
-    SummaryJob job = {.shape = buffer->shape,
-                      .data = stored->data,
-                      .owners = stored->owners,
-                      .cell_shift = stored->layout.cell_shift,
-                      .must_be_filled = buffer->must_be_filled,
-                      .padding_written = tally->buffers[index].faults[FAULT_PADDING_STORE].first != 0,
-                      .wants_range = shown && buffer->shape.type != ELEMENT_U8,
-                      .wants_alpha = shown && (buffer->shape.channels == 2 || buffer->shape.channels == 4),
-                      .expected = stored->expectation,
-                      .expected_type = buffer->expected_type,
-                      .tolerance = run->launch->tolerance,
-                      .pyramid = shown ? stored->data + stored->layout.pyramid : NULL,
-                      .slice_pyramid_bytes = pyramid_bytes(&buffer->shape)};
-    Summary summary;
-    if (!backend->summarise(backend, &job, &summary, run->error)) return false;
-    run->trace->buffers[index] = buffer_summary_from(&summary, &job);
-    run->cells_written += summary.sums[SUM_CELLS];
-    return true;
-}
-
 static bool summarise(TraceRun *run)
 {
     run->cells_written = 0;
     for (uint32_t i = 0; i < run->launch->buffer_count; i++)
-        if (!summarise_buffer(run, i)) return false;
+        if (!buffer_summary_make(&run->tracer->store, run->launch, run->options, i, run->trace, &run->cells_written,
+                                 run->error))
+            return false;
     return true;
 }
 
 static ActiveChecks *choose_checks(TraceRun *run, CheckStage stage)
 {
     ActiveChecks *active = &run->tracer->checks[stage];
-    active_checks_choose(active, run->tracer->offered, stage, run->launch,
+    active_checks_choose(active, run->tracer->offered, stage, run->options->counts_only, run->launch,
                          stage == CHECK_AFTER_OWNERS ? run->trace : NULL);
     return active;
 }
@@ -214,13 +152,10 @@ static bool find_owners(TraceRun *run)
 
 static bool summarise_again(TraceRun *run)
 {
-    const Store *store = &run->tracer->store;
-    const TraceBufferLayout *layout = &run->trace->layout;
-    if (run->options->with_trace_buffer &&
-        !store->backend->clear(store->buffers[run->options->shown].data + layout->pyramid,
-                               layout->warps - layout->pyramid, run->error))
-        return false;
-    return summarise(run);
+    for (uint32_t i = 0; i < run->launch->buffer_count; i++)
+        if (!buffer_summary_redo(&run->tracer->store, run->launch, run->options, i, run->trace, run->error))
+            return false;
+    return true;
 }
 
 // What this pass counts has been counted already, and is thrown away.
@@ -229,7 +164,10 @@ static bool run_later_checks(TraceRun *run)
     run->tracer->checks[CHECK_AFTER_OWNERS].count = 0;
     if (!trace_is_complete(run->trace)) return true;
     ActiveChecks *checks = choose_checks(run, CHECK_AFTER_OWNERS);
-    if (!checks->count) return true;
+    if (!checks->listener_count) {
+        Pass unused = run->pass;
+        return active_checks_attach(checks, run->tracer->store.backend, &unused, run->error);
+    }
     Blob *faults = blob_create(run->trace->faults_by_instruction->size, run->error);
     if (!faults) return false;
     Pass pass = run->pass;
@@ -247,11 +185,18 @@ static bool conclude(TraceRun *run)
 {
     const Tracer *tracer = run->tracer;
     g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(Finding));
-    for (CheckStage stage = 0; stage < CHECK_STAGE_COUNT; stage++)
-        if (!active_checks_conclude(&tracer->checks[stage], tracer->store.backend, run->launch, run->trace, findings,
-                                    run->error))
-            return false;
-    if (!findings->len) return true;
+    Aftermath aftermath = {.store = &tracer->store, .options = run->options, .trace = run->trace};
+    CheckOutcome outcome = {.launch = run->launch,
+                            .trace = run->trace,
+                            .cancel = run->options->cancel,
+                            .error = run->error,
+                            .aftermath = &aftermath};
+    bool done = true;
+    for (CheckStage stage = 0; done && stage < CHECK_STAGE_COUNT; stage++)
+        done = active_checks_conclude(&tracer->checks[stage], tracer->store.backend, &outcome, findings);
+    done = done && aftermath_keep_flaws(&aftermath, run->launch, run->error);
+    aftermath_release(&aftermath);
+    if (!done || !findings->len) return done;
     run->trace->findings = blob_copy_of(findings->data, findings->len * sizeof(Finding), run->error);
     return run->trace->findings != NULL;
 }

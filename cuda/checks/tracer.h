@@ -18,13 +18,19 @@ const char *tracer_device_name(const Tracer *tracer); // "NVIDIA H100 80GB HBM3"
 // Which checks later runs make. The list ends with NULL and must last; a new tracer has enrolled_checks.
 void tracer_set_checks(Tracer *tracer, const struct Check *const *checks);
 
-// A zeroed one asks for the counts alone.
+// A zeroed one asks for the counts and the findings, but no picture.
 typedef struct {
     bool with_trace_buffer;
     uint32_t shown;            // the buffer that the trace buffer is of
     void *mapped_trace_buffer; // a mapped PBO of trace_buffer_layout().size bytes; may be NULL
     const atomic_bool *cancel; // once set, the run soon fails; may be NULL
+    bool counts_only;          // leaves out the checks that cannot change a BufferSummary's marks
 } TraceOptions;
+
+static inline bool trace_options_show(const TraceOptions *options, uint32_t buffer)
+{
+    return options->with_trace_buffer && options->shown == buffer;
+}
 
 // Validates the launch and runs it from its buffers' starting contents. A kernel's first run on the GPU also loads it,
 // which takes a moment. Faults in the kernel are not failures: they are in the trace.

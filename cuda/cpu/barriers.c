@@ -26,6 +26,7 @@ static void complete_if_full(CpuWorker *worker, Barrier *barrier)
                     barrier->expected <= worker->run->block_warps * WARP_SIZE;
     if (!counted_out && !all_here) return;
     worker->epoch++;
+    worker->phase += !barrier->expected;
     EACH_LANE_OF (warp, barrier->waiting) release_warp(worker, &worker->warps[warp], barrier);
     *barrier = (Barrier){0};
 }

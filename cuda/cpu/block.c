@@ -81,7 +81,7 @@ INLINED void run_resident_warps(CpuWorker *worker, Vectors vectors)
 INLINED void run_block(CpuWorker *worker, Vectors vectors)
 {
     const CpuRun *run = worker->run;
-    worker->epoch = 0;
+    worker->epoch = worker->phase = 0;
     worker->abandoned = false;
     if (run->program.has_barriers) memset(worker->barriers, 0, sizeof worker->barriers);
     if (run->shared_bytes) memset(worker->shared, 0, run->shared_bytes);

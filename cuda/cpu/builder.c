@@ -15,6 +15,7 @@ static uint32_t add_word(Builder *builder, Word word)
 void builder_start(Builder *builder, const Pass *pass, Program *program)
 {
     *builder = (Builder){.pass = pass,
+                         .heard = pass_heard_events(pass),
                          .kernel = pass->launch->kernel,
                          .program = program,
                          .ops = g_array_new(FALSE, FALSE, sizeof(Op)),

@@ -28,6 +28,7 @@ enum { CONSTANT_CACHE = 1024, MAX_SOURCES = 4 };
 
 typedef struct {
     const Pass *pass;
+    EventFilter heard;
     const Kernel *kernel;
     Program *program;
     GArray *ops, *words; // of Op and Word; the caller of builder_start() frees them

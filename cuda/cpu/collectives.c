@@ -117,9 +117,10 @@ static bool complete_path(const Op *ops, Warp *warp, LanePath path)
     for (uint32_t rest = path.lanes, group; rest; rest &= ~group) {
         uint32_t members = exchange.members.lane[first_lane(rest)];
         group = lanes_equal_to(&exchange.members, members) & alike;
-        if (members & warp->live & ~(group | path.lanes)) continue;
-        carry_out(&exchange, &ops[path.op], group, group | path.lanes);
-        done |= group;
+        // A lane that is missing from its own mask waits for nobody, as nobody waits for it.
+        uint32_t going = members & warp->live & ~(group | path.lanes) ? group & ~members : group;
+        if (going) carry_out(&exchange, &ops[path.op], going, going | path.lanes);
+        done |= going;
     }
     release(&exchange, ops, warp, done);
     return done;

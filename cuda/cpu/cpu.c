@@ -93,7 +93,7 @@ static void run_blocks(CpuWorker *worker)
     const Pass *pass = worker->pass;
     for (size_t count; (count = take_slots(worker->run, &worker->slot)) > 0;) {
         for (; count > 0; count--, worker->slot++) {
-            if (cpu_worker_called_off(worker)) return;
+            if (cpu_worker_called_off(worker) || (pass->enough && *pass->enough)) return;
             worker->block = pass->blocks ? pass->blocks[worker->slot] : (uint32_t)worker->slot;
             worker->block_index = dim3_at(pass->launch->grid, worker->block);
             cpu_block_run[worker->run->vectors](worker);
@@ -122,7 +122,7 @@ static bool run_workers(CpuRun *run)
     const Pass *pass = run->pass;
     Halt halt = {0};
     bool equipped = true;
-#pragma omp parallel if (slot_count_of(pass) > 1)
+#pragma omp parallel if (slot_count_of(pass) > 1 && !pass->in_order)
     {
         CpuWorker worker = {.run = run, .pass = pass, .ops = run->program.ops.items};
         worker.access = cpu_access_runner(pass, run->vectors);

@@ -1,5 +1,7 @@
 #include "cuda/cpu/events.h"
 
+#include "cuda/trace/step.h"
+
 static Event *start_of_block(CpuWorker *worker, EventKind kind)
 {
     Event *event = &worker->event;
@@ -11,6 +13,7 @@ static Event *start_of_block(CpuWorker *worker, EventKind kind)
     event->first_thread = worker->block * event->block_threads;
     event->lanes = 1;
     event->epoch = worker->epoch;
+    event->phase = worker->phase;
     return event;
 }
 
@@ -20,6 +23,11 @@ Event *cpu_event_start(CpuWorker *worker, EventKind kind, const Warp *warp, cons
     event->instruction = op->instruction;
     event->first_thread = warp->first_thread;
     event->lanes = lanes;
+    const Program *program = &worker->run->program;
+    if (program->keeps_registers) {
+        event->kernel = worker->pass->launch->kernel;
+        event->registers = (const uint32_t *)&warp->slots[program->first_register];
+    }
     return event;
 }
 
@@ -95,6 +103,34 @@ void cpu_tell_fence(CpuWorker *worker, const Warp *warp, const Op *op, uint32_t 
     // An ordered access comes with a fence for the host, which is none of the kernel's.
     if (instruction_is_access(&worker->pass->launch->kernel->instructions[op->instruction])) return;
     cpu_event_start(worker, EVENT_FENCE, warp, op, lanes);
+    tell(worker);
+}
+
+void cpu_tell_value(CpuWorker *worker, const Warp *warp, const Op *op, uint32_t lanes)
+{
+    const Listener *listener = &worker->pass->listeners[op->watch.listener];
+    uint32_t mask = (uint32_t)register_mask(worker->pass->launch->kernel, listener->watches[op->watch.index].reg);
+    Event *event = cpu_event_start(worker, EVENT_VALUE, warp, op, lanes);
+    event->watch = op->watch.index;
+    const Slot *low = op_source(warp, op, 0);
+    EACH_LANE (lane) event->words[lane] = low->lane[lane] & mask;
+    memcpy(event->high_words, op_source(warp, op, 1), sizeof event->high_words);
+    deliver(worker, listener);
+}
+
+void cpu_tell_step(CpuWorker *worker, const Warp *warp, const Op *op, uint32_t lanes)
+{
+    const Kernel *kernel = worker->pass->launch->kernel;
+    const Operand *guard = &kernel->instructions[op->instruction].guard;
+    const Slot *registers = &warp->slots[worker->run->program.first_register];
+    uint32_t skipped = 0;
+    if (op->step == EVENT_STEP && guard->kind != OPERAND_NONE) {
+        uint32_t holds = guard->kind == OPERAND_REGISTER ? lanes_where(&registers[2 * (size_t)guard->index])
+                                                         : all_if(guard->bits != 0);
+        skipped = lanes & (guard->negated ? holds : ~holds);
+    }
+    Event *event = cpu_event_start(worker, op->step, warp, op, lanes & ~skipped);
+    event->skipped = skipped;
     tell(worker);
 }
 

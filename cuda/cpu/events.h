@@ -15,4 +15,6 @@ void cpu_tell_arrival(CpuWorker *worker, Warp *warp, const Op *op, uint32_t lane
 void cpu_tell_passing(CpuWorker *worker, const Warp *warp, const Op *op, uint32_t lanes);
 
 void cpu_tell_fence(CpuWorker *worker, const Warp *warp, const Op *op, uint32_t lanes);
+void cpu_tell_value(CpuWorker *worker, const Warp *warp, const Op *op, uint32_t lanes);
+void cpu_tell_step(CpuWorker *worker, const Warp *warp, const Op *op, uint32_t lanes);
 void cpu_tell_block(CpuWorker *worker, EventKind kind); // its start or its end

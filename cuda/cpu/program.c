@@ -52,12 +52,42 @@ static void write_result(Builder *builder, Value result)
     }
 }
 
+static void emit_step(Builder *builder, EventKind kind)
+{
+    const uint8_t *stepped = builder->pass->stepped;
+    if (filter_takes_kind(&builder->heard, kind) && (!stepped || stepped[builder->index]))
+        builder_emit_op(builder, (Op){.code = OP_STEP, .step = kind}, NULL);
+}
+
+static void emit_watches(Builder *builder)
+{
+    const Pass *pass = builder->pass;
+    for (uint32_t listener = 0; listener < pass->listener_count; listener++)
+        for (uint32_t i = 0; i < pass->listeners[listener].watch_count; i++) {
+            Watch watch = pass->listeners[listener].watches[i];
+            if (watch.instruction != builder->index) continue;
+            g_assert(builder->instruction->role != ROLE_BRANCH && watch.reg < builder->kernel->register_count);
+            Operand watched = {.kind = OPERAND_REGISTER, .index = watch.reg};
+            Value value = builder_read_operand(builder, &watched, TYPE_B64);
+            builder_emit_op(builder, (Op){.code = OP_WATCH, .sources = 2, .watch = {listener, i}},
+                            (uint32_t[]){value.low, value.high});
+        }
+}
+
+static bool goes_on(const Instruction *instruction)
+{
+    Role role = instruction->role;
+    return role != ROLE_BRANCH && role != ROLE_EXIT && role != ROLE_ASSERT && role != ROLE_TRAP;
+}
+
 // A guard becomes a branch around its instruction, so that nothing else has to know of guards.
 static void lower_instruction(Builder *builder)
 {
     const Instruction *instruction = builder->instruction = &builder->kernel->instructions[builder->index];
     bool guarded = instruction->guard.kind != OPERAND_NONE && instruction->role != ROLE_BRANCH;
+    emit_step(builder, EVENT_STEP);
     if (guarded) control_emit_branch(builder, false, builder->index + 1);
+    emit_watches(builder);
     builder->type = instruction->type;
     builder->source_type = instruction->source_type;
     builder->third_type = instruction->third_type;
@@ -70,6 +100,7 @@ static void lower_instruction(Builder *builder)
                                               form_letter_type(instruction, letters[i]));
     Value result = lowerings[instruction->opcode][instruction->form](builder);
     if (has_result) write_result(builder, result);
+    if (goes_on(instruction)) emit_step(builder, EVENT_STEP_DONE);
     builder->block += guarded;
 }
 
@@ -106,10 +137,11 @@ bool program_build(Program *program, const Pass *pass, Error *error)
     Builder builder;
     Survey *survey = g_new0(Survey, kernel->instruction_count + 1);
     builder_start(&builder, pass, program);
+    program->keeps_registers = pass->shows_registers || filter_takes_steps(&builder.heard);
     lower_kernel(&builder, survey);
     program->ops.count = builder.ops->len;
     program->ops.items = (Op *)g_array_free(builder.ops, FALSE);
-    slots_drop_unused_ops(program, builder.words->len);
+    slots_drop_unused_ops(program, builder_word(&builder, 0), builder.words->len);
     link_branches(program, survey, kernel->instruction_count);
     bool fits = slots_assign(program, builder_word(&builder, 0), builder.words->len);
     g_array_unref(builder.words);

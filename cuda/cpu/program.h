@@ -21,6 +21,8 @@ typedef enum {
     OP_FENCE,
     OP_ACTIVE_MASK,
     OP_CLOCK,
+    OP_WATCH, // a register's two words
+    OP_STEP,
 } OpCode;
 
 // What a function for one lane needs to know of its instruction.
@@ -86,6 +88,10 @@ typedef struct {
         struct {
             uint8_t kind, type, combination;
         } collective;
+        struct {
+            uint32_t listener, index;
+        } watch;
+        EventKind step;
         BarrierKind barrier;
         Stop stop;
     };
@@ -114,6 +120,9 @@ typedef struct {
     WordList constants; // what the slots from FIXED_SLOTS on hold in every lane
     WordList zeroed;    // the slots that a thread may read before it writes them
     uint32_t slot_count;
+    // For step events, each register has two slots of its own, from `first_register` on, which are always up to date.
+    bool keeps_registers;
+    uint32_t first_register;
     bool has_barriers, polls; // with either, a block's warps take turns
 } Program;
 

@@ -7,9 +7,10 @@ static bool is_needed(const Op *op, const uint32_t *reads)
     return op->code > OP_SCALAR || reads[op->slots[0]] || reads[op->slots[op->results - 1]];
 }
 
-void slots_drop_unused_ops(Program *program, size_t word_count)
+void slots_drop_unused_ops(Program *program, const Word *words, size_t word_count)
 {
     uint32_t *reads = g_new0(uint32_t, word_count);
+    for (size_t word = 0; program->keeps_registers && word < word_count; word++) reads[word] = words[word].is_register;
     Op *first = program->ops.items, *end = first + program->ops.count, *kept = end;
     for (const Op *op = first; op < end; op++)
         for (uint32_t i = 0; i < op->sources; i++) reads[op->slots[op->results + i]]++;
@@ -153,9 +154,19 @@ static void trace_life(Allocator *allocator, uint32_t word, uint32_t *pending)
     life->read_unwritten = true;
 }
 
-static bool varies(const Allocator *allocator, uint32_t word)
+static bool is_kept(const Allocator *allocator, uint32_t word)
 {
-    return word >= FIXED_SLOTS && !allocator->words[word].constant;
+    return allocator->program->keeps_registers && allocator->words[word].is_register;
+}
+
+static bool is_fixed(const Allocator *allocator, uint32_t word)
+{
+    return word < FIXED_SLOTS || allocator->words[word].constant;
+}
+
+static bool shares_a_slot(const Allocator *allocator, uint32_t word)
+{
+    return !is_fixed(allocator, word) && !is_kept(allocator, word);
 }
 
 // Words that never outlive a block have slots of their own, in which no waiting lane keeps anything. So they are
@@ -165,7 +176,7 @@ static void share_slots(Allocator *allocator, uint32_t *starting, uint32_t *endi
     Program *program = allocator->program;
     for (uint32_t word = 0; word < allocator->word_count; word++) {
         Life *life = &allocator->lives[word];
-        if (!life->used || !varies(allocator, word)) continue;
+        if (!life->used || !shares_a_slot(allocator, word)) continue;
         push(allocator, &starting[life->start], word);
         push(allocator, &ending[life->end], word);
     }
@@ -186,9 +197,20 @@ static void place_constants(Allocator *allocator)
     Program *program = allocator->program;
     for (uint32_t word = 0; word < allocator->word_count; word++) {
         Life *life = &allocator->lives[word];
-        if (varies(allocator, word) || (word >= FIXED_SLOTS && !life->used)) continue;
+        if (!is_fixed(allocator, word) || (word >= FIXED_SLOTS && !life->used)) continue;
         life->slot = program->slot_count++;
         if (word >= FIXED_SLOTS) g_array_append_val(allocator->constants, allocator->words[word].bits);
+    }
+}
+
+static void place_kept_registers(Allocator *allocator)
+{
+    Program *program = allocator->program;
+    program->first_register = program->slot_count;
+    for (uint32_t word = FIXED_SLOTS; word < allocator->word_count && is_kept(allocator, word); word++) {
+        Life *life = &allocator->lives[word];
+        life->slot = program->slot_count++;
+        if (life->used) g_array_append_val(allocator->zeroed, life->slot);
     }
 }
 
@@ -196,7 +218,7 @@ static void rewrite_op(const Allocator *allocator, Op *op)
 {
     for (uint32_t i = 0; i < op->results + op->sources; i++) {
         const Life *life = &allocator->lives[op->slots[i]];
-        op->merges |= i < op->results && life->readers;
+        op->merges |= i < op->results && (life->readers || is_kept(allocator, op->slots[i]));
         op->slots[i] = life->slot * (uint32_t)sizeof(Slot);
     }
 }
@@ -208,8 +230,9 @@ static void allocate(Allocator *allocator, uint32_t *scratch)
     find_blocks(allocator);
     for (uint32_t i = 0; i < op_count; i++) note_uses(allocator, i);
     for (uint32_t word = 0; word < allocator->word_count; word++)
-        if (varies(allocator, word) && allocator->lives[word].readers) trace_life(allocator, word, scratch);
+        if (shares_a_slot(allocator, word) && allocator->lives[word].readers) trace_life(allocator, word, scratch);
     place_constants(allocator);
+    place_kept_registers(allocator);
     share_slots(allocator, scratch + op_count, scratch + 3 * op_count);
     for (size_t i = 0; i < op_count; i++) rewrite_op(allocator, &allocator->program->ops.items[i]);
 }

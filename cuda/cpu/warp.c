@@ -82,6 +82,8 @@ static uint32_t run_rare_op(CpuWorker *worker, Warp *warp, const Op *op, uint32_
         order_memory();
         if (worker->heard.kinds) cpu_tell_fence(worker, warp, op, lanes);
         break;
+    case OP_WATCH: cpu_tell_value(worker, warp, op, lanes); break;
+    case OP_STEP: cpu_tell_step(worker, warp, op, lanes); break;
     case OP_ACTIVE_MASK:
         EACH_LANE_OF (lane, lanes) op_slot(warp->slots, op, 0)->lane[lane] = lanes;
         break;

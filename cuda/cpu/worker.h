@@ -93,7 +93,7 @@ struct CpuWorker {
     size_t slot;
     uint32_t block;
     Dim3 block_index;
-    uint32_t epoch;
+    uint32_t epoch, phase;
     uint32_t live_warps;
     Barrier barriers[BARRIERS_A_BLOCK];
     bool abandoned; // the block is to run no further

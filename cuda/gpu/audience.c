@@ -13,15 +13,28 @@ Audience audience_of(const Pass *pass)
         EventFilter filter = listener->subscription.filter;
         filter.buffers = filter.buffers != 0;
         filter.faults = filter.faults != 0;
-        audience.members[i] = (AudienceMember){listener->ptx, listener->name, filter};
+        g_assert(listener->watch_count <= MOST_WATCHES);
+        AudienceMember *member = &audience.members[i];
+        member->ptx = listener->ptx;
+        member->name = listener->name;
+        member->filter = filter;
+        for (; member->watch_count < listener->watch_count; member->watch_count++)
+            member->watches[member->watch_count] = listener->watches[member->watch_count];
         audience.follows_blocks |=
             filter_takes_kind(&filter, EVENT_BLOCK_START) || filter_takes_kind(&filter, EVENT_BLOCK_END);
     }
     return audience;
 }
 
+static bool members_equal(const AudienceMember *a, const AudienceMember *b)
+{
+    return a->ptx == b->ptx && a->name == b->name && memcmp(&a->filter, &b->filter, sizeof a->filter) == 0 &&
+           a->watch_count == b->watch_count && memcmp(a->watches, b->watches, a->watch_count * sizeof(Watch)) == 0;
+}
+
 bool audiences_equal(const Audience *a, const Audience *b)
 {
-    return a->count == b->count && a->repeats == b->repeats && a->follows_blocks == b->follows_blocks &&
-           memcmp(a->members, b->members, a->count * sizeof *a->members) == 0;
+    bool equal = a->count == b->count && a->repeats == b->repeats && a->follows_blocks == b->follows_blocks;
+    for (uint32_t i = 0; equal && i < a->count; i++) equal = members_equal(&a->members[i], &b->members[i]);
+    return equal;
 }

@@ -6,6 +6,8 @@
 typedef struct {
     const char *ptx, *name;
     EventFilter filter; // `buffers` and `faults` are 0 or 1
+    uint32_t watch_count;
+    Watch watches[MOST_WATCHES];
 } AudienceMember;
 
 // A zeroed one is empty.

@@ -6,7 +6,16 @@
 
 typedef void DeviceHandler(const Event *event);
 
-PORTABLE Event event_of(EventKind kind, uint32_t instruction, uint32_t lanes, uint32_t epoch)
+struct BarriersPassed {
+    uint32_t epoch, phase;
+};
+
+PORTABLE BarriersPassed barriers_passed()
+{
+    return {state::epoch(), state::phase()};
+}
+
+PORTABLE Event event_of(EventKind kind, uint32_t instruction, uint32_t lanes, BarriersPassed passed)
 {
     Event event = {};
     event.kind = kind;
@@ -16,7 +25,8 @@ PORTABLE Event event_of(EventKind kind, uint32_t instruction, uint32_t lanes, ui
     event.block_threads = gl_setup.block_threads;
     event.first_thread = thread_number() - event_own_lane();
     event.lanes = lanes;
-    event.epoch = epoch;
+    event.epoch = passed.epoch;
+    event.phase = passed.phase;
     return event;
 }
 
@@ -53,9 +63,9 @@ PORTABLE Fault locate(Event *event, uint64_t address, Site site)
 }
 
 template <DeviceHandler hear>
-PORTABLE void tell_access(uint32_t listener, uint32_t lanes, uint64_t address, Site site, uint32_t epoch)
+PORTABLE void tell_access(uint32_t listener, uint32_t lanes, uint64_t address, Site site, BarriersPassed passed)
 {
-    Event event = event_of(EVENT_ACCESS, site.instruction, lanes, epoch);
+    Event event = event_of(EVENT_ACCESS, site.instruction, lanes, passed);
     event.size = site.size;
     event.access = counted_kind(site);
     event.ordered = site.ordered;
@@ -75,13 +85,14 @@ PORTABLE void tell_access(uint32_t listener, uint32_t lanes, uint64_t address, S
 
 // The registers that describe any other event.
 struct Occasion {
-    uint32_t instruction, epoch, word, threads;
+    BarriersPassed passed;
+    uint32_t instruction, word, threads;
     uint32_t kind : 8, waits : 1, orders : 1;
 };
 
 template <DeviceHandler hear> PORTABLE void tell_other(uint32_t listener, uint32_t lanes, Occasion occasion)
 {
-    Event event = event_of((EventKind)occasion.kind, occasion.instruction, lanes, occasion.epoch);
+    Event event = event_of((EventKind)occasion.kind, occasion.instruction, lanes, occasion.passed);
     event.waits = occasion.waits;
     event.orders_memory = occasion.orders;
     event.barrier_threads = occasion.threads;
@@ -89,6 +100,27 @@ template <DeviceHandler hear> PORTABLE void tell_other(uint32_t listener, uint32
     deliver<hear>(listener, &event);
     __threadfence_block(); // a shuffle would not itself show its members what the listener wrote
     __syncwarp(lanes);
+}
+
+struct WatchedValue {
+    uint64_t bits;
+    uint32_t instruction, watch;
+};
+
+template <DeviceHandler hear>
+PORTABLE void tell_value(uint32_t listener, uint32_t lanes, WatchedValue value, BarriersPassed passed)
+{
+    Event event = event_of(EVENT_VALUE, value.instruction, lanes, passed);
+    event.watch = value.watch;
+    event.words[0] = (uint32_t)value.bits;
+    event.high_words[0] = (uint32_t)(value.bits >> 32);
+    deliver<hear>(listener, &event);
+    __syncwarp(lanes);
+}
+
+PORTABLE WatchedValue watched_value()
+{
+    return {state::event_word(), state::instruction(), state::watch()};
 }
 
 PORTABLE bool may_hear_access()
@@ -109,24 +141,33 @@ PORTABLE uint32_t lanes_of_occasion()
 PORTABLE Occasion occasion()
 {
     using namespace state;
-    return {instruction(), epoch(),       (uint32_t)event_word(), (uint32_t)event_threads(),
-            event(),       event_waits(), event_orders()};
+    return {barriers_passed(), instruction(), (uint32_t)event_word(), (uint32_t)event_threads(),
+            event(),           event_waits(), event_orders()};
 }
 
-// Defines the probes "NAME_hears_access" and "NAME_hears_other".
+// Defines the probes "NAME_hears_access", "NAME_hears_value" and "NAME_hears_other".
 #define LISTENER_PROBES(NAME, handler)                                                                                 \
-    SLOW_PATH void gl_##NAME##_access(uint32_t listener, uint32_t lanes, uint64_t address, Site site, uint32_t epoch)  \
+    SLOW_PATH void gl_##NAME##_access(uint32_t listener, uint32_t lanes, uint64_t address, Site site,                  \
+                                      BarriersPassed passed)                                                           \
     {                                                                                                                  \
-        tell_access<handler>(listener, lanes, address, site, epoch);                                                   \
+        tell_access<handler>(listener, lanes, address, site, passed);                                                  \
     }                                                                                                                  \
     SLOW_PATH void gl_##NAME##_other(uint32_t listener, uint32_t lanes, Occasion occasion)                             \
     {                                                                                                                  \
         tell_other<handler>(listener, lanes, occasion);                                                                \
     }                                                                                                                  \
+    SLOW_PATH void gl_##NAME##_value(uint32_t listener, uint32_t lanes, WatchedValue value, BarriersPassed passed)     \
+    {                                                                                                                  \
+        tell_value<handler>(listener, lanes, value, passed);                                                           \
+    }                                                                                                                  \
+    PROBE gl_##NAME##_hears_value()                                                                                    \
+    {                                                                                                                  \
+        gl_##NAME##_value(state::listener(), state::lanes(), watched_value(), barriers_passed());                      \
+    }                                                                                                                  \
     PROBE gl_##NAME##_hears_access()                                                                                   \
     {                                                                                                                  \
         if (may_hear_access())                                                                                         \
-            gl_##NAME##_access(state::listener(), state::lanes(), state::address(), site(), state::epoch());           \
+            gl_##NAME##_access(state::listener(), state::lanes(), state::address(), site(), barriers_passed());        \
     }                                                                                                                  \
     PROBE gl_##NAME##_hears_other()                                                                                    \
     {                                                                                                                  \

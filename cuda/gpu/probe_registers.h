@@ -16,8 +16,9 @@ WORD_REGISTER(listener) // its index
 WORD_REGISTER(event)    // an EventKind
 WORD_REGISTER(event_waits)
 WORD_REGISTER(event_orders)
-LONG_REGISTER(event_word) // a barrier's number, or a member mask
+LONG_REGISTER(event_word) // a barrier's number, a member mask, or a watched value
 LONG_REGISTER(event_threads)
+WORD_REGISTER(watch)
 
 // What it answers.
 LONG_REGISTER(real) // where to make the access; null to drop an atomic, or an access to a small window
@@ -37,6 +38,7 @@ WORD_REGISTER(lanes) // those of them that are running this stretch
 WORD_REGISTER(owner)
 WORD_REGISTER(flags)
 WORD_REGISTER(epoch)
+WORD_REGISTER(phase)
 WORD_REGISTER(fuel) // steps until it next looks at the limit
 LONG_REGISTER(granted)
 WORD_REGISTER(loaded)

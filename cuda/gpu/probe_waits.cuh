@@ -76,6 +76,7 @@ PROBE gl_plain_barrier()
 {
     asm volatile("barrier.sync 0;" ::: "memory");
     state::set_epoch(state::epoch() + 1);
+    state::set_phase(state::phase() + 1);
     rejoin();
 }
 
@@ -210,5 +211,6 @@ PROBE gl_barrier()
 #pragma unroll 1
     for (const uint64_t &word : block_state()->barriers) rounds += Barrier{PEEK(&word)}.round;
     state::set_epoch(rounds);
+    state::set_phase(state::phase() + !state::count());
     state::set_result(state::kind() == BARRIER_ALL ? !after.last_any_false : (uint32_t)after.last_trues);
 }

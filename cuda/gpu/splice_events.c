@@ -39,6 +39,28 @@ bool splice_is_heard(const Audience *audience, const Instruction *instruction)
     return false;
 }
 
+bool splice_is_watched(const Audience *audience, uint32_t instruction)
+{
+    for (const AudienceMember *member = audience->members; member < audience->members + audience->count; member++)
+        for (uint32_t i = 0; i < member->watch_count; i++)
+            if (member->watches[i].instruction == instruction) return true;
+    return false;
+}
+
+static void tell_values(PtxWriter *writer, const AudienceMember *member, uint32_t listener)
+{
+    for (uint32_t i = 0; i < member->watch_count; i++) {
+        uint32_t reg = member->watches[i].reg;
+        if (member->watches[i].instruction != writer->index) continue;
+        emit_widened(writer, "%gl_event_word",
+                     &(Operand){.kind = OPERAND_REGISTER, .type = writer->kernel->registers[reg], .index = reg});
+        EMIT(writer, "mov.b32 %%gl_listener, %u; mov.b32 %%gl_watch, %u;", listener, i);
+        char *probe = g_strconcat(member->name, "_hears_value", NULL);
+        emit_probe(writer, probe);
+        g_free(probe);
+    }
+}
+
 // `instruction` is NULL for a block's start or end.
 static void tell(PtxWriter *writer, const Audience *audience, EventKind kind, const Instruction *instruction)
 {
@@ -72,6 +94,7 @@ static void describe_barrier(PtxWriter *writer, const Instruction *instruction)
 
 void splice_events_before(PtxWriter *writer, const Audience *audience, const Instruction *instruction)
 {
+    for (uint32_t i = 0; i < audience->count; i++) tell_values(writer, &audience->members[i], i);
     if (!splice_is_heard(audience, instruction)) return;
     EventKind kind = event_before(instruction);
     if (kind == EVENT_ACCESS)

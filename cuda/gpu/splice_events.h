@@ -7,6 +7,9 @@
 // Whether any listener may hear of the instruction. If so, %gl_lanes must be exactly the lanes that run it.
 bool splice_is_heard(const Audience *audience, const Instruction *instruction);
 
+// The same for the values of registers there.
+bool splice_is_watched(const Audience *audience, uint32_t instruction);
+
 // On either side of the instruction's own PTX.
 void splice_events_before(PtxWriter *writer, const Audience *audience, const Instruction *instruction);
 void splice_events_after(PtxWriter *writer, const Audience *audience, const Instruction *instruction);

@@ -15,18 +15,19 @@ static bool waits_for_others(const Instruction *instruction)
     return instruction->role == ROLE_BARRIER || instruction->role == ROLE_WARP;
 }
 
-static bool asks_for_lanes(const Audience *audience, const Instruction *instruction)
+static bool asks_for_lanes(const Kernel *kernel, const Audience *audience, const Instruction *instruction)
 {
     return (instruction_is_access(instruction) && instruction->space <= SPACE_GLOBAL) ||
            waits_for_others(instruction) || instruction->role == ROLE_PRINT ||
-           instruction->opcode == OPCODE_ACTIVEMASK || splice_is_heard(audience, instruction);
+           instruction->opcode == OPCODE_ACTIVEMASK || splice_is_heard(audience, instruction) ||
+           splice_is_watched(audience, (uint32_t)(instruction - kernel->instructions));
 }
 
 // Its guard then decides which lanes enter the stretch.
-static bool stands_alone(const Audience *audience, const Instruction *instruction)
+static bool stands_alone(const Kernel *kernel, const Audience *audience, const Instruction *instruction)
 {
     return waits_for_others(instruction) ||
-           (instruction->guard.kind != OPERAND_NONE && asks_for_lanes(audience, instruction));
+           (instruction->guard.kind != OPERAND_NONE && asks_for_lanes(kernel, audience, instruction));
 }
 
 static bool redirects(const Instruction *instruction)
@@ -42,8 +43,8 @@ static uint32_t *number_stretches(const Kernel *kernel, const Audience *audience
     for (uint32_t i = 0; i < kernel->instruction_count; i++) {
         const Instruction *instruction = &kernel->instructions[i];
         if (instruction->role == ROLE_BRANCH) stretches[instruction->target] = 1;
-        if (stands_alone(audience, instruction)) stretches[i] = 1;
-        if (stands_alone(audience, instruction) || redirects(instruction)) stretches[i + 1] = 1;
+        if (stands_alone(kernel, audience, instruction)) stretches[i] = 1;
+        if (stands_alone(kernel, audience, instruction) || redirects(instruction)) stretches[i + 1] = 1;
     }
     for (uint32_t i = 1; i <= kernel->instruction_count; i++) stretches[i] += stretches[i - 1];
     return stretches;
@@ -66,10 +67,10 @@ static void emit_entrance(PtxWriter *writer, const Audience *audience, uint32_t 
 {
     const Instruction *instructions = writer->kernel->instructions, *opening = &instructions[first];
     EMIT(writer, "$at%u: setp.eq.b32 %%gl_here, %%gl_at, %u; @%%gl_here mov.b32 %%gl_at, %u;", first, first, end);
-    if (stands_alone(audience, opening) && opening->guard.kind != OPERAND_NONE)
+    if (stands_alone(writer->kernel, audience, opening) && opening->guard.kind != OPERAND_NONE)
         emit_line(writer, OPERANDS(&opening->guard), "and.pred %%gl_here, %%gl_here, @o;");
     bool needs_lanes = false;
-    for (uint32_t i = first; i < end; i++) needs_lanes |= asks_for_lanes(audience, &instructions[i]);
+    for (uint32_t i = first; i < end; i++) needs_lanes |= asks_for_lanes(writer->kernel, audience, &instructions[i]);
     if (needs_lanes) EMIT(writer, "vote.sync.ballot.b32 %%gl_lanes, %%gl_here, %%gl_group;");
     if (waits_for_others(opening)) emit_parting(writer, audience, opening);
     EMIT(writer, "@!%%gl_here bra $past%u;", first);
@@ -79,7 +80,7 @@ static void emit_guarded(PtxWriter *writer, const Audience *audience, const Inst
 {
     Operand unless = instruction->guard;
     unless.negated = !unless.negated;
-    bool guarded = unless.kind != OPERAND_NONE && !stands_alone(audience, instruction);
+    bool guarded = unless.kind != OPERAND_NONE && !stands_alone(writer->kernel, audience, instruction);
     if (guarded) emit_line(writer, OPERANDS(&unless), "@@o bra $skip%u;", writer->index);
     splice_events_before(writer, audience, instruction);
     if (instruction_is_access(instruction))

@@ -70,6 +70,10 @@ void emit_widened(PtxWriter *writer, const char *target, const Operand *operand)
         emit_line(writer, OPERANDS(operand), "selp.b64 %s, 1, 0, @o;", target);
     else if (size == 8)
         emit_line(writer, OPERANDS(operand), "mov.b64 %s, @o;", target);
+    else if (type_is_float(operand->type))
+        emit_line(writer, OPERANDS(operand),
+                  "{ .reg .b%u %%gl_bits; mov.b%u %%gl_bits, @o; cvt.u64.u%u %s, %%gl_bits; }", 8 * size, 8 * size,
+                  8 * size, target);
     else
         emit_line(writer, OPERANDS(operand), "cvt.u64.u%u %s, @o;", 8 * size, target);
 }

@@ -27,7 +27,7 @@ void emit_operands(PtxWriter *writer, const Instruction *instruction, uint32_t f
 
 void emit_zero(PtxWriter *writer, uint32_t register_index);
 
-// Sets a 64-bit register from an integer operand of any width, or from a predicate as 0 or 1.
+// Sets a 64-bit register to the bits of an operand of any width, or to 0 or 1 for a predicate.
 void emit_widened(PtxWriter *writer, const char *target, const Operand *operand);
 
 // Pastes the body of the probe `name`, having told it which instruction it is at.

@@ -17,10 +17,15 @@ typedef enum {
     EVENT_FENCE,       // membar or fence
     EVENT_BLOCK_START, // once, before the block's other events. These two are of no particular thread
     EVENT_BLOCK_END,   // once, after them
+    EVENT_VALUE,       // of a watched register (see Watch), before the instruction's other events
+    EVENT_STEP,        // these two come only in a replay; see cuda/trace/step.h
+    EVENT_STEP_DONE,
     EVENT_KIND_COUNT
 } EventKind;
 
 enum { BARRIERS_A_BLOCK = 16 };
+
+struct Kernel;
 
 #ifdef __CUDACC__
 enum { EVENT_LANES_HELD = 1 };
@@ -36,6 +41,7 @@ typedef struct {
     uint32_t first_thread; // lane 0's number in the launch
     uint32_t lanes;
     uint32_t epoch; // barriers that the block has completed
+    uint32_t phase; // those of them that have no count of threads, and so are of the whole block
 
     // The listener's own memory (see Subscription). The last is for the buffer or the variables of `window`.
     void *launch_state, *block_state, *buffer_state;
@@ -57,8 +63,16 @@ typedef struct {
     bool orders_memory;       // false for warp-wide operations other than __syncwarp()
     uint32_t barrier_threads; // 0 for the whole block
 
+    uint32_t watch; // of a value: its place in the listener's list
+
+    uint32_t skipped; // of a step: the lanes that the instruction's guard turned off
+
+    // Only in a replay that reads registers; see cuda/trace/step.h.
+    const struct Kernel *kernel;
+    const uint32_t *registers;
+
     // For each lane; read them through the functions below.
-    uint32_t words[EVENT_LANES_HELD];
+    uint32_t words[EVENT_LANES_HELD], high_words[EVENT_LANES_HELD];
     uint8_t faults[EVENT_LANES_HELD];
 } Event;
 
@@ -95,7 +109,7 @@ PORTABLE bool event_leads(const Event *event)
 #endif
 // NOLINTEND(bugprone-macro-parentheses)
 
-// The next four are for the `lane` of EACH_EVENT_LANE only.
+// The next five are for the `lane` of EACH_EVENT_LANE only.
 
 // Bytes from the start of the buffer or variable; it has wrapped if negative.
 PORTABLE uint64_t event_offset(const Event *event, uint32_t lane)
@@ -118,6 +132,12 @@ PORTABLE uint32_t event_barrier(const Event *event, uint32_t lane)
 PORTABLE uint32_t event_members(const Event *event, uint32_t lane)
 {
     return event->words[lane % EVENT_LANES_HELD];
+}
+
+// The bits of a watched register, with zeros above. A predicate is 0 or 1.
+PORTABLE uint64_t event_value(const Event *event, uint32_t lane)
+{
+    return (uint64_t)event->high_words[lane % EVENT_LANES_HELD] << 32 | event->words[lane % EVENT_LANES_HELD];
 }
 
 // Gives every caller the offsets of all the event's lanes, by lane. Call it outside EACH_EVENT_LANE, and on no

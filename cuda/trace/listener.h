@@ -3,14 +3,14 @@
 
 #include "cuda/trace/event.h"
 
-enum { MOST_LISTENERS = 16 };
+enum { MOST_LISTENERS = 16, MOST_WATCHES = 256 };
 
 // A zeroed one lets nothing through.
 typedef struct {
     uint32_t buffers; // accesses through their pointers: a bit for each, then one for all __device__ variables
     uint32_t spaces;  // accesses to variables in them: 1 << SMALL_SHARED and 1 << SMALL_LOCAL
     uint32_t faults;  // if not 0, every faulty access, wherever it points
-    uint32_t kinds;   // a bit for each other EventKind
+    uint32_t kinds;   // a bit for each other EventKind but EVENT_VALUE
 } EventFilter;
 
 // Its pointers are to the back end's memory, and may be NULL.
@@ -41,6 +41,11 @@ PORTABLE void event_attach_state(Event *event, const Subscription *subscription,
 
 #ifndef __CUDACC__
 
+// Asks for a register's value in the lanes that are about to execute an instruction, which is not a branch.
+typedef struct {
+    uint32_t instruction, reg;
+} Watch;
+
 // Called from the host thread that runs the block, in execution order. Returning false abandons that block.
 typedef bool EventHandler(const Event *event);
 
@@ -51,6 +56,8 @@ typedef struct {
     // apart by these pointers, so both texts must last as long as the back end.
     const char *ptx;
     const char *name;
+    const Watch *watches;
+    uint32_t watch_count; // up to MOST_WATCHES on the GPU
 } Listener;
 
 #endif

@@ -29,8 +29,13 @@ typedef struct {
     PrintRecord *prints;       // LIMIT_PRINTS; the lanes of one call take adjacent records. NULL to keep none
     const atomic_bool *cancel; // may be NULL; once set, the pass ends soon and its results mean nothing
 
-    const uint32_t *blocks; // on the CPU only: the numbers of the blocks to run; NULL for all
+    // On the CPU only.
+    const uint32_t *blocks; // the numbers of the blocks to run; NULL for all
     size_t block_count;
+    bool in_order;             // one block at a time
+    const atomic_bool *enough; // may be NULL; once set, no further block starts
+    bool shows_registers;      // in every event of some lanes, as step events do anyway
+    const uint8_t *stepped;    // not 0 for each instruction that makes step events; NULL for all
 } Pass;
 
 // What any of the listeners hears.
@@ -45,6 +50,11 @@ static inline EventFilter pass_heard_events(const Pass *pass)
         heard.kinds |= own->kinds;
     }
     return heard;
+}
+
+static inline bool filter_takes_steps(const EventFilter *filter)
+{
+    return filter_takes_kind(filter, EVENT_STEP) || filter_takes_kind(filter, EVENT_STEP_DONE);
 }
 
 static inline AccessKind role_access_kind(Role role)

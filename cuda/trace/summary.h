@@ -70,7 +70,7 @@ PORTABLE double ordered_value(uint64_t ordered)
 }
 
 // Both ends are in one slice. Whoever first marks a tile also marks the levels above it.
-PORTABLE void pyramid_mark(const SummaryJob *job, Position from, Position to, Mark mark)
+PORTABLE void pyramid_mark(const SummaryJob *job, Position from, Position to, uint32_t mark)
 {
     uint64_t start = from.z * job->slice_pyramid_bytes;
     for (uint32_t level = 0, fresh = 1; fresh; level++) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cuda/launch/launch.h"
+#include "cuda/trace/flaws.h"
 #include "cuda/trace/tally.h"
-#include "cuda/trace/trace_buffer.h"
 
 // Some of a buffer's elements. The rest means nothing while `count` is 0.
 typedef struct {
@@ -17,6 +17,7 @@ typedef struct {
     Region written;
     // Where the kernel stores nothing to a buffer that need not be filled, only the count of `unwritten` is set.
     Region marked[MARK_COUNT];
+    Region flawed[FLAW_COUNT];
     // For the shown buffer only: the range of its finite values (always 0 to 255 for u8), and how many are not.
     double lowest, highest;
     uint64_t nans, infinities;
@@ -29,6 +30,7 @@ typedef struct {
     Blob *faults_by_instruction; // a Culprit for each of the kernel's instructions
     Blob *printed;               // what printf wrote, in order of block, barrier and warp; NULL for nothing
     Blob *findings;              // the Findings that checks raised (cuda/checks/finding.h); NULL for none
+    Blob *flaws;                 // the map of the shown buffer (flaws.h); NULL where it has none
     TraceBufferLayout layout;    // of the shown buffer
     double seconds;              // how long tracing took by the wall clock, loading the kernel aside
 } Trace;

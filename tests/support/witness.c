@@ -102,7 +102,7 @@ static void prepare(const Launch *launch, void *launch_state)
     ((WitnessLog *)launch_state)->hears_starts = filter_takes_kind(&witness.filter, EVENT_BLOCK_START);
 }
 
-static void conclude(const CheckOutcome *outcome, GArray *findings)
+static bool conclude(const CheckOutcome *outcome, GArray *findings)
 {
     witness.log = *(const WitnessLog *)outcome->launch_state;
     for (uint32_t i = 0; i <= NO_BUFFER; i++) {
@@ -113,6 +113,7 @@ static void conclude(const CheckOutcome *outcome, GArray *findings)
     }
     Finding finding = {.kind = KIND_IDLE, .source.line = (uint32_t)witness.log.ends};
     g_array_append_val(findings, finding);
+    return true;
 }
 #endif
 

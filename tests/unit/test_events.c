@@ -261,7 +261,7 @@ static void witness_scenario(Scenario scenario, CheckStage stage)
 static const EventFilter EVERYTHING = {.buffers = 1U << SNIPPET_IN | 1U << SNIPPET_OUT | 1U << NO_BUFFER,
                                        .spaces = 1U << SPACE_SHARED | 1U << SPACE_LOCAL,
                                        .faults = 1,
-                                       .kinds = (1U << EVENT_KIND_COUNT) - 1};
+                                       .kinds = (1U << EVENT_VALUE) - 1};
 
 static void a_check_hears_every_kind_of_event(void **state)
 {

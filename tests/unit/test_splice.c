@@ -35,7 +35,18 @@ static const char SOURCE[] =
     "    out[threadIdx.x] = make_float4(pick(n ? staged : own, n), pick(&out->x, 1), sinf(n), __ldg(&out->y));\n"
     "}\n";
 
-static void assemble_probed(const char *compile_option, const char *machine, const Audience *audience)
+// One register of each type.
+static void watch_registers(AudienceMember *member, const Kernel *kernel)
+{
+    bool watched[TYPE_COUNT] = {0};
+    for (uint32_t reg = 0; reg < kernel->register_count; reg++) {
+        if (!watched[kernel->registers[reg]])
+            member->watches[member->watch_count++] = (Watch){kernel->instruction_count - 1, reg};
+        watched[kernel->registers[reg]] = true;
+    }
+}
+
+static void assemble_probed(const char *compile_option, const char *machine, Audience *audience)
 {
     g_auto(Error) error = {0};
     Workspace *workspace = workspace_create(&(CompileOptions){0}, &error);
@@ -50,6 +61,7 @@ static void assemble_probed(const char *compile_option, const char *machine, con
     Kernel *kernel = module_kernel(module, "all", &error);
     Spliced spliced = {0};
     assert_succeeds(kernel && kernel_runnable(kernel, &error), &error);
+    for (uint32_t i = 0; i < audience->count; i++) watch_registers(&audience->members[i], kernel);
     splice_probes(kernel, audience, &spliced);
     assert_succeeds(spliced.ptx && workspace_write(workspace, "probed.ptx", spliced.ptx, strlen(spliced.ptx), &error),
                     &error);
@@ -65,7 +77,7 @@ static void assemble_probed(const char *compile_option, const char *machine, con
 static void every_kind_of_probe_assembles(void **state)
 {
     (void)state;
-    static const Audience nobody;
+    static Audience nobody;
     assemble_probed("-lineinfo", "-arch=sm_75", &nobody);
     assemble_probed("--use_fast_math", "-arch=sm_90", &nobody);
     assemble_probed("-G", "-arch=sm_86", &nobody);
@@ -75,13 +87,16 @@ static void every_kind_of_probe_assembles(void **state)
 static void so_do_the_probes_of_every_check(void **state)
 {
     (void)state;
-    EventFilter everything = {1, 1U << SPACE_SHARED | 1U << SPACE_LOCAL, 1, (1U << EVENT_KIND_COUNT) - 1};
+    EventFilter everything = {1, 1U << SPACE_SHARED | 1U << SPACE_LOCAL, 1, (1U << EVENT_VALUE) - 1};
     Check own = witness_check(CHECK_WITH_OWNERS, true);
-    Audience audience = {
-        .members = {{own.ptx, own.name, everything}}, .count = 1, .follows_blocks = true, .repeats = true};
+    Audience audience = {.members = {{.ptx = own.ptx, .name = own.name, .filter = everything}},
+                         .count = 1,
+                         .follows_blocks = true,
+                         .repeats = true};
     for (const Check *const *check = enrolled_checks; *check; check++) {
         assert_non_null(active_checks_ptx(*check));
-        audience.members[audience.count++] = (AudienceMember){active_checks_ptx(*check), (*check)->name, everything};
+        audience.members[audience.count++] =
+            (AudienceMember){.ptx = active_checks_ptx(*check), .name = (*check)->name, .filter = everything};
     }
     assemble_probed("-lineinfo", "-arch=sm_75", &audience);
 }

@@ -37,7 +37,10 @@ static bool fill_trace_buffer(TaskRunner *runner, Picture *picture, Error *error
     size_t size = trace_buffer_layout(launch, picture->shown).size;
     Loan loan = {0};
     if ((tracer_uses_gpu(tracer) || size > INT32_MAX) && !borrow(runner, size, &loan, error)) return false;
-    TraceOptions options = {true, picture->shown, loan.on_device ? loan.bytes : NULL, &mailbox->cancel};
+    TraceOptions options = {.with_trace_buffer = true,
+                            .shown = picture->shown,
+                            .mapped_trace_buffer = loan.on_device ? loan.bytes : NULL,
+                            .cancel = &mailbox->cancel};
     if (!analyse_trace(picture->scene.record, tracer, &options, error)) return false;
     return loan.on_device ||
            (borrow(runner, size, &loan, error) && tracer_read_trace_buffer(tracer, loan.bytes, error));

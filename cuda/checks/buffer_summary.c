@@ -1,0 +1,79 @@
+#include "cuda/checks/buffer_summary.h"
+
+static Region region_from(const Summary *summary, const Shape *shape, Mark mark)
+{
+    const uint64_t *peaks = &summary->peaks[(size_t)mark * REGION_PEAKS];
+    if (!summary->sums[mark]) return (Region){0};
+    return (Region){.count = summary->sums[mark],
+                    .first = ~peaks[PEAK_FIRST],
+                    .last = peaks[PEAK_LAST],
+                    .left = ~(uint32_t)peaks[PEAK_LEFT],
+                    .top = ~(uint32_t)peaks[PEAK_TOP],
+                    .right = (uint32_t)peaks[PEAK_RIGHT],
+                    .bottom = (uint32_t)peaks[PEAK_BOTTOM],
+                    .front = (uint32_t)(~peaks[PEAK_FIRST] / shape->strides.z),
+                    .back = (uint32_t)(peaks[PEAK_LAST] / shape->strides.z)};
+}
+
+static BufferSummary buffer_summary_from(const Summary *summary, const SummaryJob *job)
+{
+    const uint64_t *peaks = summary->peaks;
+    BufferSummary result = {.nans = summary->sums[SUM_NANS],
+                            .infinities = summary->sums[MARK_NOT_FINITE] - summary->sums[SUM_NANS],
+                            .alpha_all_zero = job->wants_alpha && !peaks[PEAK_ALPHA]};
+    for (Mark mark = 0; mark < MARK_COUNT; mark++) result.marked[mark] = region_from(summary, &job->shape, mark);
+    uint64_t written = shape_elements(&job->shape) - summary->sums[MARK_UNWRITTEN];
+    if (written)
+        result.written =
+            (Region){.count = written, .first = ~peaks[PEAK_FIRST_WRITTEN], .last = peaks[PEAK_LAST_WRITTEN]};
+    if (job->shape.type == ELEMENT_U8) {
+        result.highest = UINT8_MAX;
+    } else if (peaks[PEAK_HIGHEST]) {
+        result.lowest = ordered_value(~peaks[PEAK_LOWEST]);
+        result.highest = ordered_value(peaks[PEAK_HIGHEST]);
+    }
+    return result;
+}
+
+bool buffer_summary_make(const Store *store, const Launch *launch, const TraceOptions *options, uint32_t index,
+                         Trace *trace, uint64_t *cells, Error *error)
+{
+    const Buffer *buffer = &launch->buffers[index];
+    const BufferStore *stored = &store->buffers[index];
+    const Tally *tally = &trace->tally;
+    bool shown = trace_options_show(options, index);
+    if (!shown && !buffer->must_be_filled && !buffer->expected && !(tally_written(tally) >> index & 1)) {
+        trace->buffers[index] = (BufferSummary){.marked[MARK_UNWRITTEN].count = shape_elements(&buffer->shape)};
+        return true;
+    }
+    SummaryJob job = {.shape = buffer->shape,
+                      .data = stored->data,
+                      .owners = stored->owners,
+                      .cell_shift = stored->layout.cell_shift,
+                      .must_be_filled = buffer->must_be_filled,
+                      .padding_written = tally->buffers[index].faults[FAULT_PADDING_STORE].first != 0,
+                      .wants_range = shown && buffer->shape.type != ELEMENT_U8,
+                      .wants_alpha = shown && (buffer->shape.channels == 2 || buffer->shape.channels == 4),
+                      .expected = stored->expectation,
+                      .expected_type = buffer->expected_type,
+                      .tolerance = launch->tolerance,
+                      .pyramid = shown ? stored->data + stored->layout.pyramid : NULL,
+                      .slice_pyramid_bytes = pyramid_bytes(&buffer->shape)};
+    Summary summary;
+    if (!store->backend->summarise(store->backend, &job, &summary, error)) return false;
+    trace->buffers[index] = buffer_summary_from(&summary, &job);
+    *cells += summary.sums[SUM_CELLS];
+    return true;
+}
+
+bool buffer_summary_redo(const Store *store, const Launch *launch, const TraceOptions *options, uint32_t index,
+                         Trace *trace, Error *error)
+{
+    const BufferStore *stored = &store->buffers[index];
+    const TraceBufferLayout *layout = &stored->layout;
+    if (trace_options_show(options, index) &&
+        !store->backend->clear(stored->data + layout->pyramid, layout->warps - layout->pyramid, error))
+        return false;
+    uint64_t cells = 0;
+    return buffer_summary_make(store, launch, options, index, trace, &cells, error);
+}

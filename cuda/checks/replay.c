@@ -1,0 +1,114 @@
+#include "cuda/checks/replay.h"
+
+#include <string.h>
+
+#include "cuda/base/pages.h"
+#include "cuda/cpu/cpu.h"
+#include "cuda/trace/windows.h"
+
+// Large, but mostly never touched.
+typedef struct {
+    WindowTable table;
+    Tally tally; // only its stops are cleared and read
+} ReplayTables;
+
+struct Replayer {
+    const Launch *launch;
+    ReplayTables *tables;
+    GPtrArray *scratch; // of Blob
+    Pass pass;
+};
+
+// Left by the last replay, so that a run of small ones does not map and fault in new tables each time.
+static _Atomic(ReplayTables *) spare_tables;
+
+static uint8_t *scratch_copy(Replayer *replayer, size_t size, Bytes start, Error *error)
+{
+    Blob *blob = blob_create(size, error);
+    if (!blob) return NULL;
+    g_ptr_array_add(replayer->scratch, blob);
+    if (start.size) memcpy(blob->data, start.data, start.size);
+    return blob->data;
+}
+
+// Stores are carried out only where the kernel might read them back, which spares the other buffers a copy.
+static bool give_memory(Replayer *replayer, const Tally *traced, Error *error)
+{
+    uint32_t writable = tally_written(traced) & (traced->touched[ACCESS_LOAD] | traced->touched[ACCESS_ATOMIC]);
+    const Launch *launch = replayer->launch;
+    const Kernel *kernel = launch->kernel;
+    for (uint32_t i = 0; i < launch->buffer_count; i++) {
+        Blob *contents = launch->buffers[i].contents;
+        Window *window = &replayer->tables->table.windows[launch->buffers[i].window];
+        Bytes start = contents ? (Bytes){contents->data, window->size} : (Bytes){0};
+        window->writable = writable >> i & 1;
+        window->data =
+            contents && !window->writable ? contents->data : scratch_copy(replayer, window->size, start, error);
+        if (!window->data) return false;
+    }
+    for (uint32_t i = kernel->small_variable_count; i < kernel->variable_count; i++) {
+        Window *window = window_of_variable(&replayer->tables->table, &kernel->variables[i]);
+        window->data = scratch_copy(replayer, window->size, variable_start(launch, i), error);
+        if (!window->data) return false;
+    }
+    return true;
+}
+
+static void release_blob(void *blob)
+{
+    blob_release(blob);
+}
+
+Replayer *replayer_open(const Launch *launch, const Trace *trace, const atomic_bool *cancel, Error *error)
+{
+    if (!launch_validate(launch, error)) return NULL;
+    ReplayTables *tables = atomic_exchange(&spare_tables, NULL);
+    if (!tables) tables = pages_allocate(sizeof *tables);
+    if (!tables) {
+        (void)FAIL_NO_MEMORY(error);
+        return NULL;
+    }
+    Replayer *replayer = g_new(Replayer, 1);
+    *replayer = (Replayer){launch, tables, g_ptr_array_new_with_free_func(release_blob),
+                           window_table_open(&tables->table, launch)};
+    replayer->pass.claims = CLAIMS_NONE;
+    replayer->pass.tally = &tables->tally;
+    replayer->pass.faults_by_instruction = g_new0(Culprit, launch->kernel->instruction_count);
+    replayer->pass.cancel = cancel;
+    if (give_memory(replayer, &trace->tally, error)) return replayer;
+    replayer_close(replayer);
+    return NULL;
+}
+
+void replayer_close(Replayer *replayer)
+{
+    if (!replayer) return;
+    g_free(replayer->pass.faults_by_instruction);
+    g_ptr_array_unref(replayer->scratch);
+    window_table_close(&replayer->tables->table, replayer->launch);
+    pages_free(atomic_exchange(&spare_tables, replayer->tables), sizeof(ReplayTables));
+    g_free(replayer);
+}
+
+bool replayer_run(Replayer *replayer, const Replay *replay, Error *error)
+{
+    Listener listener = {.subscription = {.filter = replay->events, .launch_state = replay->state},
+                         .hear = replay->hear,
+                         .watches = replay->watches,
+                         .watch_count = replay->watch_count};
+    Pass pass = replayer->pass;
+    pass.listeners = &listener;
+    pass.listener_count = 1;
+    pass.block_state_bytes = round_up(replay->block_bytes, 16);
+    pass.blocks = replay->blocks;
+    pass.block_count = replay->block_count;
+    pass.in_order = replay->in_order;
+    pass.enough = replay->enough;
+    pass.shows_registers = replay->reads_registers;
+    pass.stepped = replay->stepped;
+    Offence *stops = pass.tally->stops;
+    memset(stops, 0, sizeof pass.tally->stops);
+    if (!cpu_execute(&pass, error)) return false;
+    if (replay->stopped) *replay->stopped = stops[STOP_RUNAWAY].first || stops[STOP_DEADLOCK].first;
+    return !pass.cancel || !atomic_load(pass.cancel) || FAIL(error, "cancelled");
+}
