@@ -1,5 +1,36 @@
 #include "app/report/wording_unset.h"
 
 const Wording unset_wordings[] = {
+    {"unset-read",
+     .summary = "values of {space=global?|{space=shared?__shared__ }}{name} that nothing set {times_zero?may }reach "
+                "{@unset-target}",
+     .message = "{line?On line {line}, |First, }{thread} reads {cell}, which nothing has set."},
+    {"unset-target", .message = "{target?{target}|global memory}"},
+    {"unset-user", .message = "{line?On line {line}|Then} {handed_on?{thread}|it}"},
+    {"unset-written", .message = "{@unset-user} writes a value that depends on it to {@unset-target}."},
+    {"unset-in-address", .message = "{@unset-user} uses the value to decide where to write."},
+    {"unset-in-branch", .message = "{@unset-user} branches on the value, which decides what it writes."},
+    {"unset-times-zero",
+     .message = "It is multiplied by zero on the way, which hides any leftover but a NaN or an infinity."},
+    {"unset-cells", .message = "That block reads {count} unset {in_bytes?bytes|{shared?cells|elements}}: the first is "
+                               "{first} and the last {last}."},
+    {"unset-blocks", .message = "It happens in {wrong} of {partly?the first |the }{examined#block}{partly?, and the "
+                                "rest were not followed}."},
+    {"unset-reach", .message = "{count#element} of {target} depend{count=1?s} on unset memory."},
+
+    // The causes.
+    {"return-before-load",
+     .message = "{absent#thread} of that block return{absent=1?s} before the barrier, without filling {name}.",
+     .fix = "Let every thread load its cells of {name}, clamping the index or storing 0 past the edge, and return only "
+            "after __syncthreads()."},
+    {"fill-the-tile",
+     .fix = "Load every cell of {name} that is read, with the apron around the block, and in blocks at the edge too. "
+            "Store 0 or the nearest value where there is nothing to load."},
+    {"clear-shared", .fix = "Shared memory does not start as zeros. Set every cell of {name} first, and call "
+                            "__syncthreads() before using it."},
+    {"clear-local", .fix = "A local array does not start as zeros. Give it an initialiser, or read only the cells that "
+                           "the thread has set."},
+    {"clear-buffer", .fix = "Device memory does not start as zeros. Fill all of {name} before this launch, with "
+                            "cudaMemcpy, cudaMemset or a kernel."},
     {0},
 };

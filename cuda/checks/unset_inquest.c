@@ -1,0 +1,150 @@
+// The suspects are taken in ranges of block numbers. A survey finds those that do read unset bytes, and the follower
+// then sees where the values go. Once the blocks that were found wrong have cost enough, the rest are left: they could
+// add only to the marks. Neither the ranges nor that cost depend on which innocent blocks a back end happened to
+// suspect, so both give the same findings.
+#include "cuda/checks/unset_inquest.h"
+
+#include "cuda/checks/unset_finding.h"
+#include "cuda/checks/unset_screen.h"
+
+enum { FIRST_RANGE_THREADS = 1 << 12, LAST_RANGE_THREADS = 1 << 20, ENOUGH_STEPS = 1 << 20, MOST_FINDINGS = 4 };
+
+typedef struct {
+    const CheckOutcome *outcome;
+    const UnsetSuspicion *suspicion;
+    GArray *uses; // of UnsetUse: the gravest and first for each origin
+    uint64_t wrong_blocks, wrong_steps;
+    bool stopped; // a block waited for one that was left out
+
+    // By block_slot, for the range in hand.
+    UnsetSurvey *surveys;
+    GArray **block_uses;
+} Inquest;
+
+static uint32_t source_bytes(void *context, const Event *access, uint32_t lane, uint32_t unwritten)
+{
+    const Inquest *inquest = context;
+    UnsetSurvey *survey = &inquest->surveys[access->block_slot];
+    if (!unwritten || !survey->holes) return 0;
+    uint32_t bytes = unwritten & unset_at_start(inquest->outcome, inquest->suspicion, access, lane);
+    if (!bytes || !survey->races.pages) return bytes;
+    const uint8_t *raced = byte_table_at(&survey->races, byte_key_of_access(access, lane));
+    for (uint32_t i = 0; i < access->size; i++) bytes &= ~((uint32_t)raced[i] << i);
+    return bytes;
+}
+
+static bool use_comes_before(const UnsetUse *a, const UnsetUse *b)
+{
+    bool a_grave = a->sink.taint.grade != TAINT_TIMES_ZERO, b_grave = b->sink.taint.grade != TAINT_TIMES_ZERO;
+    return a_grave != b_grave ? a_grave : a->sink.thread < b->sink.thread;
+}
+
+static void keep_use(GArray *uses, const UnsetUse *use)
+{
+    for (guint i = 0; i < uses->len; i++) {
+        UnsetUse *kept = &g_array_index(uses, UnsetUse, i);
+        if (kept->hole.origin != use->hole.origin) continue;
+        if (use_comes_before(use, kept)) *kept = *use;
+        return;
+    }
+    g_array_append_vals(uses, use, 1);
+}
+
+static void reached(void *context, const TaintSink *sink)
+{
+    const Inquest *inquest = context;
+    const UnsetSurvey *survey = &inquest->surveys[sink->block_slot];
+    GArray **uses = &inquest->block_uses[sink->block_slot];
+    for (guint i = 0; i < survey->holes->len; i++) {
+        const UnsetHole *hole = &g_array_index(survey->holes, UnsetHole, i);
+        if (hole->origin != unset_origin_of(sink->taint.address)) continue;
+        if (!*uses) *uses = g_array_new(FALSE, FALSE, sizeof(UnsetUse));
+        keep_use(*uses, &(UnsetUse){*sink, *hole, survey->absent_threads});
+        if (sink->buffer != NO_BUFFER)
+            outcome_mark(inquest->outcome, sink->buffer, FLAW_FROM_UNSET, sink->offset, sink->size);
+    }
+}
+
+static bool follow(Inquest *inquest, const uint32_t *blocks, size_t count, bool in_order)
+{
+    uint64_t *steps = g_new0(uint64_t, count);
+    inquest->block_uses = g_new0(GArray *, count);
+    bool done =
+        taint_follow(inquest->outcome, &(TaintQuery){inquest->suspicion->buffers, inquest->suspicion->spaces,
+                                                     source_bytes, reached, inquest, blocks, count, in_order, steps});
+    for (size_t slot = 0; slot < count; slot++) {
+        GArray *uses = inquest->block_uses[slot];
+        if (!uses) continue;
+        inquest->wrong_blocks++;
+        inquest->wrong_steps += steps[slot];
+        for (guint i = 0; i < uses->len; i++) keep_use(inquest->uses, &g_array_index(uses, UnsetUse, i));
+        g_array_unref(uses);
+    }
+    g_free(inquest->block_uses);
+    g_free(steps);
+    return done;
+}
+
+// With `together` the blocks wait for each other, so all of them run both times.
+static bool examine(Inquest *inquest, uint32_t *blocks, size_t count, bool together)
+{
+    UnsetSurvey *surveys = inquest->surveys = g_new0(UnsetSurvey, count);
+    inquest->stopped = false;
+    Replay replay = {.blocks = blocks, .block_count = count, .in_order = together, .stopped = &inquest->stopped};
+    bool done = unset_survey(inquest->outcome, inquest->suspicion, replay, surveys), any = false;
+    size_t kept = 0;
+    for (size_t slot = 0; slot < count; slot++) {
+        any |= surveys[slot].holes != NULL;
+        if (!together && !surveys[slot].holes) continue;
+        blocks[kept] = blocks[slot];
+        surveys[kept++] = surveys[slot];
+    }
+    if (done && any && !inquest->stopped) done = follow(inquest, blocks, kept, together);
+    for (size_t slot = 0; slot < kept; slot++) unset_survey_clear(&surveys[slot]);
+    g_free(surveys);
+    return done;
+}
+
+static bool examine_range(Inquest *inquest, uint64_t first, uint64_t end, bool together)
+{
+    GArray *blocks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t block = (uint32_t)first; block < end; block++)
+        if (together || bitmap_has(inquest->suspicion->blocks, block)) g_array_append_val(blocks, block);
+    bool done = !blocks->len || examine(inquest, (uint32_t *)blocks->data, blocks->len, together);
+    g_array_unref(blocks);
+    return done;
+}
+
+static int compare_uses(const void *left, const void *right)
+{
+    return use_comes_before(right, left) - use_comes_before(left, right);
+}
+
+bool unset_inquire(const CheckOutcome *outcome, const UnsetSuspicion *suspicion, GArray *findings)
+{
+    if (!trace_is_complete(outcome->trace)) return true;
+    Inquest inquest = {.outcome = outcome, .suspicion = suspicion, .uses = g_array_new(FALSE, FALSE, sizeof(UnsetUse))};
+    uint64_t blocks = dim3_volume(outcome->launch->grid), next = 0;
+    uint64_t block_threads = (uint64_t)launch_warps_per_block(outcome->launch) * WARP_SIZE;
+    bool done = true;
+    for (uint64_t threads = FIRST_RANGE_THREADS; done && next < blocks && inquest.wrong_steps < ENOUGH_STEPS;
+         threads = MIN(2 * threads, LAST_RANGE_THREADS)) {
+        uint64_t end = MIN(next + threads / block_threads, blocks);
+        done = examine_range(&inquest, next, end, false);
+        if (done && inquest.stopped) {
+            inquest.wrong_blocks = 0;
+            end = blocks;
+            done = examine_range(&inquest, 0, end, true);
+        }
+        next = end;
+    }
+    g_array_sort(inquest.uses, compare_uses);
+    for (guint i = 0; done && i < MIN(inquest.uses->len, MOST_FINDINGS); i++) {
+        const UnsetUse *use = &g_array_index(inquest.uses, UnsetUse, i);
+        Finding finding = unset_finding(outcome->launch, use);
+        if (inquest.uses->len == 1) unset_add_reach(&finding, outcome, use, inquest.wrong_blocks, next);
+        g_array_append_val(findings, finding);
+    }
+    g_array_unref(inquest.uses);
+    return done;
+}
