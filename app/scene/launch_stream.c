@@ -110,7 +110,8 @@ bool launch_receive(int socket, Launch *last, Error *error)
     Launch launch;
     if (!socket_receive(socket, &launch, sizeof launch, error)) return false;
     // Its pointers are the sender's.
-    for (size_t i = 0; i < LIMIT_BUFFERS; i++) launch.buffers[i].expected = launch.buffers[i].unset = NULL;
+    for (size_t i = 0; i < LIMIT_BUFFERS; i++)
+        launch.buffers[i].expected = launch.buffers[i].unset = launch.buffers[i].parts = NULL;
     for (size_t i = 0; i < SLOT_COUNT; i++) *slot_of(&launch, i) = NULL;
     bool done = (launch.kernel = receive_kernel(socket, last->kernel, error));
     for (size_t i = 0; done && i < SLOT_COUNT; i++)

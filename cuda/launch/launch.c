@@ -19,6 +19,7 @@ void launch_copy(Launch *copy, const Launch *original)
         blob_retain(copy->buffers[i].contents);
         blob_retain(copy->buffers[i].expected);
         blob_retain(copy->buffers[i].unset);
+        blob_retain(copy->buffers[i].parts);
     }
     for (uint32_t i = 0; i < copy->variable_count; i++) blob_retain(copy->variables[i].contents);
 }
@@ -30,6 +31,7 @@ void launch_release(Launch *launch)
         blob_release(launch->buffers[i].contents);
         blob_release(launch->buffers[i].expected);
         blob_release(launch->buffers[i].unset);
+        blob_release(launch->buffers[i].parts);
     }
     for (uint32_t i = 0; i < launch->variable_count; i++) blob_release(launch->variables[i].contents);
     *launch = (Launch){0};

@@ -7,7 +7,7 @@
 #include "cuda/ir/kernel.h"
 #include "cuda/launch/shape.h"
 
-enum { WARP_SIZE = 32, NO_BUFFER = LIMIT_BUFFERS, LAUNCH_MAX_VARIABLES = 64 };
+enum { WARP_SIZE = 32, NO_BUFFER = LIMIT_BUFFERS, LAUNCH_MAX_VARIABLES = 64, PART_ALIGNMENT = 512 };
 
 typedef struct {
     uint32_t x, y, z;
@@ -23,6 +23,9 @@ typedef struct {
     ElementType expected_type;
     // Bit b % 8 of byte b / 8 is set if nothing has ever set byte b of `contents`. NULL where all are set.
     Blob *unset;
+    // Where several allocations share the buffer: for each PART_ALIGNMENT bytes, a uint16_t of how many belong to one.
+    // Otherwise NULL.
+    Blob *parts;
 } Buffer;
 
 void buffer_set_name(Buffer *buffer, const char *name); // interns it
