@@ -19,10 +19,17 @@ typedef struct {
 
 static atomic_bool interrupted;
 
+// `timeout` signals gridlens and then its whole group, so a second signal is in earnest only after a pause.
 static void interrupt(int signal_number)
 {
-    (void)signal_number;
+    enum { ECHO_MICROSECONDS = 1000000 };
+    static _Atomic gint64 first;
+    gint64 now = g_get_monotonic_time(), none = 0;
+    atomic_compare_exchange_strong(&first, &none, now);
     atomic_store(&interrupted, true);
+    if (now - first < ECHO_MICROSECONDS) return;
+    signal(signal_number, SIG_DFL);
+    raise(signal_number);
 }
 
 // A size says how the allocation's bytes are divided, so unless a pitch is given, any that are left over are padding.
@@ -79,7 +86,7 @@ static bool check_corrections(const Corrections *corrections, const Recording *r
     return true;
 }
 
-// Ctrl-C ends the program and not gridlens, which goes on to show what it has. A second one ends both.
+// Ctrl-C ends the program and not gridlens, which goes on to show what it has. A later one ends both.
 static Recording *record_program(const Options *options, Tracer *tracer, Error *error)
 {
     const Request *request = &options->request;
@@ -110,11 +117,11 @@ static Recording *record_program(const Options *options, Tracer *tracer, Error *
                 .corrector_context = &corrections,
             },
     };
-    struct sigaction once = {.sa_handler = interrupt, .sa_flags = (int)SA_RESETHAND}, usual;
-    sigaction(SIGINT, &once, &usual);
-    if (options->check) sigaction(SIGTERM, &once, NULL); // from `timeout`, say: the report is still wanted
+    struct sigaction catching = {.sa_handler = interrupt, .sa_flags = SA_RESTART}, usual;
+    sigaction(SIGINT, &catching, &usual);
+    if (options->check) sigaction(SIGTERM, &catching, NULL); // from `timeout`, say: the report is still wanted
     g_autoptr(Recording) recording = capture_run(&capture, error);
-    sigaction(SIGINT, &usual, NULL);
+    if (!options->check) sigaction(SIGINT, &usual, NULL);
     return recording && check_corrections(&corrections, recording, error) ? g_steal_pointer(&recording) : NULL;
 }
 
@@ -138,7 +145,13 @@ static int present(const Options *options, const Recording *recording, const Tra
     bool printed = options->json ? summary_print_json(recording, options, tracer, error)
                                  : summary_print(stdout, recording, options, tracer, error);
     if (!printed || (options->output_path && show(options, recording, error) == EXIT_REFUSED)) return EXIT_REFUSED;
-    return recording_has_error(recording) ? EXIT_FOUND_ERROR : EXIT_CLEAN;
+    if (recording_has_error(recording)) return EXIT_FOUND_ERROR;
+    if (recording_is_complete(recording)) return EXIT_CLEAN;
+    if (terminal_flush(error))
+        error_set(error, "%s",
+                  recording->launches ? "the program was interrupted, so the check is incomplete"
+                                      : "no launch ran, so no kernel was checked");
+    return EXIT_REFUSED;
 }
 
 int command_run(const Options *options, Error *error)

@@ -86,10 +86,32 @@ const Wording host_wordings[] = {
     {"host-symbol-direction", .summary = "{call} is given the wrong direction", .message = "CUDA refuses the call.",
      .fix = "Leave the direction out: its default is right for a host array."},
 
+    {"host-copies-unset", .summary = "{call} copies back {all?what|bytes that} nothing wrote",
+     .message =
+         "No launch, copy or cudaMemset has written {all?any|{unset}} of these {size} bytes of {@host-allocation}.",
+     .fix = "{all?Copy from the buffer that the last kernel writes, after its launch|Copy back only what has been "
+            "written}."},
+
+    // Order.
+    {"host-early-read", .summary = "the host reads what {maker} writes, without waiting for it",
+     .message = "It was queued{queued_line? on line {queued_line}{queued_file? of {queued_file}}} and writes "
+                "{@host-allocation}. On a GPU it may not have run yet, so the host gets the old value.",
+     .fix = "Call cudaDeviceSynchronize() before this line, or cudaStreamSynchronize() on the stream that it is in."},
+
+    // Between allocations that share a buffer.
+    {"outside-part", .summary = "a thread {load?loads|stores} outside an allocation",
+     .message = "The first is {thread}. It reaches {size?byte {offset} of one that has {size#byte}|memory that "
+                "is not allocated, or has been freed}.",
+     .fix = "Check the index against the length of that allocation."},
+
     // Launches.
-    {"host-rejected-launch", .summary = "{kernel} is never run",
-     .fix = "The order is <<<blocks, threads in a block>>>."},
-    {"host-rejection-reason", .message = "{reason}."},
+    {"host-rejected-launch", .summary = "{kernel} is never run"},
+    {"host-rejection-reason", .message = "{reason}.", .fix = "The order is <<<blocks, threads in a block>>>."},
+    {"host-too-many-registers",
+     .message =
+         "Compiled for sm_{target}, each thread needs {registers} registers. A multiprocessor has 65,536, which is "
+         "enough for {most} such threads, and this block has {threads}.",
+     .fix = "Use blocks of at most {most} threads, or declare the kernel with __launch_bounds__({threads})."},
     {"host-rejection-unnoticed", .summary = ", and the program does not ask why",
      .fix = "Check cudaGetLastError() after each launch: cudaDeviceSynchronize() does not report this."},
 

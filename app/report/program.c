@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "app/report/coverage.h"
 #include "app/report/findings.h"
 #include "app/report/launch_json.h"
 #include "app/report/launch_text.h"
@@ -100,12 +101,23 @@ static const char *path_of(const HostFinding *found, const Options *options)
     return found->at.path ? found->at.path : options->programs.items[0];
 }
 
+static void print_coverage(FILE *stream, const Recording *recording)
+{
+    g_autofree char *usual = coverage_not_checked(NULL);
+    g_autofree char *all =
+        g_strconcat(usual, recording->waits_unchecked ? ", waits for the device (this system hides guarded pages)" : "",
+                    recording->registers_unchecked ? ", registers (ptxas could not be asked)" : "", NULL);
+    terminal_prose(stream, "Not checked", (int)sizeof "Not checked" + 1, all);
+}
+
 static void print_ending(FILE *stream, const Recording *recording)
 {
     fputc('\n', stream);
+    if (recording->launches) print_coverage(stream, recording);
     verdict_print(stream, verdict_of(recording));
     terminal_print(stream, STYLE_PLAIN, " in %s %s.", grouped(recording->launches).text,
                    launches_word(recording->launches));
+    if (!recording->launches) terminal_print(stream, STYLE_WARNING, " No launch ran, so no kernel was checked.");
     if (recording->ending == ENDING_INTERRUPTED)
         terminal_print(stream, STYLE_WARNING, " The program was interrupted, so the rest is unchecked.");
     else if (recording->ending == ENDING_CRASHED)

@@ -35,14 +35,14 @@ static void count_findings(Verdict *verdict, const Diagnosis *diagnosis)
 
 Verdict verdict_of_launch(const Record *record)
 {
-    Verdict verdict = {{0}};
+    Verdict verdict = {0};
     count_findings(&verdict, &record->diagnosis);
     return verdict;
 }
 
 Verdict verdict_of(const Recording *recording)
 {
-    Verdict verdict = {{0}};
+    Verdict verdict = {.incomplete = !recording_is_complete(recording)};
     for (size_t i = 0; i < recording->host_findings->len; i++)
         verdict.counts[recording_host_finding(recording, i)->finding.severity]++;
     for (size_t i = 0; i < recording->records->len; i++) {
@@ -54,12 +54,18 @@ Verdict verdict_of(const Recording *recording)
 
 void verdict_print(FILE *stream, Verdict verdict)
 {
-    g_autoptr(GString) text = g_string_new(verdict_fails(verdict) ? "FAILED: " : "OK: no errors");
+    g_autoptr(GString) text = g_string_new(verdict_fails(verdict) ? "FAILED: "
+                                           : verdict.incomplete   ? "INCOMPLETE: no errors"
+                                                                  : "OK: no errors");
     for (Severity severity = 0; severity < SEVERITY_COUNT; severity++) {
         uint64_t count = verdict.counts[severity];
         if (count)
             g_string_append_printf(text, "%s%s %s%s", severity ? ", " : "", grouped(count).text,
                                    severity_names[severity], plural(count));
     }
-    terminal_print(stream, verdict_fails(verdict) ? STYLE_ERROR : STYLE_GOOD, "%s", text->str);
+    terminal_print(stream,
+                   verdict_fails(verdict) ? STYLE_ERROR
+                   : verdict.incomplete   ? STYLE_WARNING
+                                          : STYLE_GOOD,
+                   "%s", text->str);
 }

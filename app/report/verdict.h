@@ -1,4 +1,4 @@
-// OK or FAILED, for a kernel alone and for a program. Launches with like findings count once.
+// OK, FAILED or INCOMPLETE, for a kernel alone and for a program. Launches with like findings count once.
 #pragma once
 
 #include <stdio.h>
@@ -7,6 +7,7 @@
 
 typedef struct {
     uint64_t counts[SEVERITY_COUNT];
+    bool incomplete; // no launch ran, or the program was interrupted
 } Verdict;
 
 Verdict verdict_of(const Recording *recording);

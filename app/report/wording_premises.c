@@ -18,9 +18,18 @@ const Wording premise_wordings[] = {
      .message = "The first is element {first}, and this launch is the last to store to {buffer}.",
      .fix = "Make the launches cover all that is read back, or read back only what they write."},
     {"holes-keep-host-values", .message = "They keep what the host put there, which may be what you meant."},
-    {"holes-undefined",
-     .message =
-         "Nothing ever gave {all?them|some of them} a value, yet {line?line {line} copies them|they are copied} back."},
+    {"holes-undefined", .message = "Nothing ever gave {all?them|some of them} a value, yet "
+                                   "{by_launch?{line?the launch on line {line}|a later launch} reads there|{line?line "
+                                   "{line} copies them|they are copied} back}."},
+    {"holes-keep-earlier-values", .message = "They keep what an earlier launch put there, which hides the gap."},
+    {"unset-left-by-launch",
+     .message = "They are holes that {kernel}{line?, launched on line {line},} left in {buffer}.",
+     .fix = "Make that launch write all that this one reads."},
+    {"unset-since-allocation",
+     .message = "No copy, cudaMemset or launch has written {wholly?any of|that part of} {buffer}{line?, which was "
+                "allocated on line {line}}.",
+     .fix =
+         "Upload it with cudaMemcpy, or clear it with cudaMemset, before this launch. Both count bytes, not elements."},
     {"not-device-memory", .message = "The pointer that they follow is not to live device memory."},
     {"no-cause-for-volume", .message = "The launch is three-dimensional, and no cause is named for a volume."},
     {"allocation-too-small", .message = "The allocation is too small for this launch."},

@@ -3,13 +3,23 @@
 
 #include "cuda/launch/launch.h"
 
-// Elements that no kernel had written when their buffer came back to the host.
+// Elements that no kernel had written when their buffer came back to the host, or a later launch used them.
 typedef struct {
     uint64_t count;
-    uint64_t undefined; // those among them that the host never gave a value either
-    uint64_t first;     // byte offset
-    uint32_t copy_line; // 0 where unknown, and for managed memory
+    uint64_t undefined;   // those among them that the host never gave a value either
+    uint64_t first;       // byte offset
+    uint32_t reader_line; // 0 where unknown, and for managed memory
+    bool read_by_launch;
+    bool stale; // an earlier launch had written them after all, but this one was meant to as well
 } Holes;
+
+// Where the unset bytes of a buffer come from, for a launch that uses them.
+typedef struct {
+    bool known;
+    bool wholly;        // no byte of it has been set
+    const char *writer; // the kernel that left them as holes, interned; or NULL
+    uint32_t writer_line, allocated_line;
+} UnsetOrigin;
 
 // What only a whole program tells.
 typedef struct {
@@ -17,6 +27,7 @@ typedef struct {
     uint32_t too_small; // and for each whose allocation cannot hold what the launch is meant to cover
     bool bad_pointers;  // the host gave it some that are not the device's
     Holes holes[LIMIT_BUFFERS];
+    UnsetOrigin origins[LIMIT_BUFFERS];
 } ProgramPremises;
 
 // What a kernel alone was given by default, or by a built-in's switches.

@@ -32,8 +32,24 @@ static void add_plain_holes(Record *record, uint32_t index)
 static void weigh_holes(Finding *finding, const Holes *holes)
 {
     finding->severity = holes->undefined ? SEVERITY_ERROR : SEVERITY_WARNING;
-    finding_add(finding, PART_MESSAGE, holes->undefined ? "holes-undefined" : "holes-keep-host-values",
-                fact_number("all", holes->undefined == holes->count), fact_number("line", holes->copy_line));
+    if (holes->stale)
+        finding_add(finding, PART_MESSAGE, "holes-keep-earlier-values");
+    else
+        finding_add(finding, PART_MESSAGE, holes->undefined ? "holes-undefined" : "holes-keep-host-values",
+                    fact_number("all", holes->undefined == holes->count), fact_number("line", holes->reader_line),
+                    fact_number("by_launch", holes->read_by_launch));
+}
+
+static void name_origin(Finding *finding, const UnsetOrigin *origin)
+{
+    finding->cause = origin->writer ? CAUSE_UNKNOWN : CAUSE_NEVER_SET;
+    finding_withdraw(finding, PART_FIX);
+    if (origin->writer)
+        finding_add(finding, PART_EXPLANATION, "unset-left-by-launch", fact_name("buffer", finding->buffer),
+                    fact_name("kernel", origin->writer), fact_number("line", origin->writer_line));
+    else
+        finding_add(finding, PART_EXPLANATION, "unset-since-allocation", fact_name("buffer", finding->buffer),
+                    fact_number("wholly", origin->wholly), fact_number("line", origin->allocated_line));
 }
 
 static void withdraw_cause(Finding *finding)
@@ -52,10 +68,11 @@ static bool misreads_volume(const Launch *launch, const Finding *finding, const 
 
 static void own_up_to_shape(Finding *finding, const Shape *shape)
 {
-    // Such padding may as well be a border that the kernel is right to use.
-    if (finding->kind == KIND_PADDING && finding->severity == SEVERITY_ERROR) finding->severity = SEVERITY_WARNING;
-    bool rests_on_shape =
-        finding->cause != CAUSE_UNKNOWN || finding->kind == KIND_PADDING || finding->kind == KIND_UNCOALESCED;
+    // Such padding may as well be a border that the kernel is right to use, and such a line's end no end at all.
+    bool only_by_shape = finding->kind == KIND_PADDING || finding->kind == KIND_WRAPPED;
+    if (only_by_shape && finding->severity == SEVERITY_ERROR) finding->severity = SEVERITY_WARNING;
+    bool by_cause = finding->cause != CAUSE_UNKNOWN && finding->kind != KIND_UNINITIALISED;
+    bool rests_on_shape = only_by_shape || by_cause || finding->kind == KIND_UNCOALESCED;
     if (rests_on_shape && !finding->symptom)
         finding_add(finding, PART_MESSAGE, "assumed-shape", fact_name("buffer", finding->buffer),
                     fact_number("width", shape->width), fact_number("height", shape->height));
@@ -81,12 +98,28 @@ static void reorder(Diagnosis *diagnosis)
         }
 }
 
-static bool is_excused(const Record *record, FindingKind kind)
+bool kernel_is_of_library(const Kernel *kernel)
 {
+    return starts_with(kernel->name, "cub::") || starts_with(kernel->name, "thrust::");
+}
+
+static bool leaves_its_part(const Record *record)
+{
+    for (size_t i = 0; i < record_raised_count(record); i++)
+        if (record_raised(record, i)->kind == KIND_OUT_OF_BOUNDS) return true;
+    return false;
+}
+
+static bool is_excused(const Record *record, const Finding *finding)
+{
+    FindingKind kind = finding->kind;
     // Thrust and CUB race on purpose, and choose their own launches. Only what they are given can be wrong.
-    const char *name = record->launch.kernel->name;
-    if (starts_with(name, "cub::") || starts_with(name, "thrust::"))
-        return kind != KIND_OUT_OF_BOUNDS && kind != KIND_UNWRITTEN;
+    if (kernel_is_of_library(record->launch.kernel)) return kind != KIND_OUT_OF_BOUNDS && kind != KIND_UNWRITTEN;
+
+    // Allocations that share a buffer make up no picture, and the gaps between them are unset as well as out of bounds.
+    uint32_t buffer = finding_global_buffer(&record->launch, finding);
+    if (buffer != NO_BUFFER && record->launch.buffers[buffer].parts)
+        return kind == KIND_UNREAD || kind == KIND_WRAPPED || (kind == KIND_UNINITIALISED && leaves_its_part(record));
 
     // A kernel that only prints, or keeps its results in __device__ variables, is not idle.
     const Tally *tally = &record->trace.tally;
@@ -99,7 +132,7 @@ static void drop_excused(Record *record)
     Diagnosis *diagnosis = &record->diagnosis;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < diagnosis->finding_count; i++)
-        if (!is_excused(record, diagnosis->findings[i].kind)) diagnosis->findings[kept++] = diagnosis->findings[i];
+        if (!is_excused(record, &diagnosis->findings[i])) diagnosis->findings[kept++] = diagnosis->findings[i];
     diagnosis->finding_count = kept;
 }
 
@@ -118,7 +151,7 @@ void program_premises_apply(Record *record, uint32_t allowed)
 
     for (uint32_t i = 0; i < diagnosis->finding_count; i++) {
         Finding *finding = &diagnosis->findings[i];
-        uint32_t buffer = launch_buffer_named(launch, finding->buffer);
+        uint32_t buffer = finding_global_buffer(launch, finding);
         if (finding->kind == KIND_OUT_OF_BOUNDS && buffer == NO_BUFFER && record->program.bad_pointers) {
             withdraw_cause(finding);
             finding_add(finding, PART_MESSAGE, "not-device-memory");
@@ -129,6 +162,8 @@ void program_premises_apply(Record *record, uint32_t allowed)
             withdraw_cause(finding);
             finding_add(finding, PART_MESSAGE, "no-cause-for-volume");
         }
+        if (finding->kind == KIND_UNINITIALISED && record->program.origins[buffer].known)
+            name_origin(finding, &record->program.origins[buffer]);
         if (finding->kind == KIND_UNWRITTEN) weigh_holes(finding, &record->program.holes[buffer]);
         if (finding->kind == KIND_OUT_OF_BOUNDS && has_bit(record->program.too_small, buffer)) {
             withdraw_cause(finding);

@@ -38,6 +38,12 @@ Record *record_replay(const Record *record)
     return replay;
 }
 
+uint32_t finding_global_buffer(const Launch *launch, const Finding *finding)
+{
+    bool of_variable = finding->space == SPACE_SHARED || finding->space == SPACE_LOCAL;
+    return of_variable || !finding->buffer ? NO_BUFFER : launch_buffer_named(launch, finding->buffer);
+}
+
 uint32_t record_troubles(const Record *record, uint32_t buffer)
 {
     uint32_t bits = 0;
@@ -55,6 +61,8 @@ bool record_is_faulty(const Record *record)
 {
     for (uint32_t i = 0; i < record->launch.buffer_count; i++)
         if (record_troubles(record, i)) return true;
+    for (size_t i = 0; i < record_raised_count(record); i++)
+        if (record_raised(record, i)->severity == SEVERITY_ERROR) return true;
     return record_troubles(record, NO_BUFFER) != 0;
 }
 

@@ -40,10 +40,25 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_release)
 // A new record of the same launch with the same diagnosis, to be traced again without disturbing the first.
 Record *record_replay(const Record *record);
 
+// The findings that the checks raised in its trace, before any diagnosis.
+static inline size_t record_raised_count(const Record *record)
+{
+    return record->trace.findings ? record->trace.findings->size / sizeof(Finding) : 0;
+}
+
+static inline const Finding *record_raised(const Record *record, size_t index)
+{
+    g_assert(index < record_raised_count(record));
+    return (const Finding *)record->trace.findings->data + index;
+}
+
+// The buffer that a finding is about, or NO_BUFFER. A shared or local variable may have a buffer's name.
+uint32_t finding_global_buffer(const Launch *launch, const Finding *finding);
+
 // A bit for each way that accesses to a buffer, or to NO_BUFFER, went wrong.
 uint32_t record_troubles(const Record *record, uint32_t buffer);
 
-// Whether a thread went where it should not or met another, whatever it left unwritten.
+// Whether a thread went where it should not, met another or failed a check, whatever it left unwritten.
 bool record_is_faulty(const Record *record);
 
 typedef struct {
@@ -61,7 +76,8 @@ typedef struct {
     GArray *host_findings; // of HostFinding
     GPtrArray *sources;    // of Blob: the texts that HostLines point into
     Ending ending;
-    int status; // the exit status, or the signal
+    int status;                                // the exit status, or the signal
+    bool waits_unchecked, registers_unchecked; // this system could not tell of them
 } Recording;
 
 Recording *recording_create(void);
@@ -70,6 +86,12 @@ void recording_free(Recording *recording);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
 
 bool recording_has_error(const Recording *recording);
+
+// Otherwise finding no error says little.
+static inline bool recording_is_complete(const Recording *recording)
+{
+    return recording->launches && recording->ending != ENDING_INTERRUPTED;
+}
 
 static inline Record *recording_record(const Recording *recording, size_t index)
 {

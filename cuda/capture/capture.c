@@ -39,6 +39,11 @@ static void unmap_memory(void *context, uint64_t address, uint64_t size)
     child_unmap(child_of(context), address, size);
 }
 
+static bool guard_memory(void *context, uint64_t address, uint64_t size, bool guarded)
+{
+    return child_guard(child_of(context), address, size, guarded);
+}
+
 static void print_text(void *context, const char *text, size_t length)
 {
     child_print(child_of(context), text, length);
@@ -71,7 +76,8 @@ static bool serve(RunningProgram *running, Device *device, CudaRuntime *runtime,
 
 static Recording *record_program(RunningProgram *running, const DeviceOptions *options, Error *error)
 {
-    Host host = {running, read_memory, write_memory, map_memory, unmap_memory, print_text, line_at, source_of};
+    Host host = {running,      read_memory, write_memory, map_memory, unmap_memory,
+                 guard_memory, print_text,  line_at,      source_of};
     Device *device = device_create(options, &host, error);
     CudaRuntime *runtime = runtime_create(device, &host);
     for (size_t i = 0; i < running->program->files->len; i++) {
@@ -82,9 +88,11 @@ static Recording *record_program(RunningProgram *running, const DeviceOptions *o
     int status = child_finish(&running->child, !served);
     bool cancelled = child_is_cancelled(&running->child);
     Recording *recording = NULL;
-    if (WIFSIGNALED(status) && (served || cancelled))
-        recording = device_finish(device, cancelled ? ENDING_INTERRUPTED : ENDING_CRASHED, WTERMSIG(status));
-    else if (served || cancelled)
+    if (cancelled) // even if the program caught the signal and left in good order
+        recording = device_finish(device, ENDING_INTERRUPTED, WIFSIGNALED(status) ? WTERMSIG(status) : 0);
+    else if (served && WIFSIGNALED(status))
+        recording = device_finish(device, ENDING_CRASHED, WTERMSIG(status));
+    else if (served)
         recording = device_finish(device, ENDING_EXITED, WEXITSTATUS(status));
     runtime_free(runtime);
     device_destroy(device);

@@ -67,3 +67,42 @@ def test_a_rejection_that_the_program_asks_about_is_a_note(gridlens):
 
 def test_a_failed_assert_fails_every_later_call(gridlens, backend):
     assert run(gridlens, "kernel-assert", 1)[1] == "0 710 710"
+
+
+def test_only_reads_that_come_too_early_are_blamed(gridlens, backend):
+    source = SOURCE.with_name("waits.cu")
+    lines = list(enumerate(source.read_text().splitlines(), 1))
+    done = gridlens("run", source, "--check", "--json", status=1)
+    found = json.loads(done.stdout)["findings"]
+    assert [(f["kind"], f["times"]) for f in found] == [("missing-sync", 1)] * len(found)
+    assert sorted(f["line"] for f in found) == [number for number, line in lines if line.endswith("// early")]
+    (queued,) = (number for number, line in lines if line.endswith("// queued"))
+    assert found[0]["other_line"] == queued and f"on line {queued}" in found[0]["message"]
+    assert done.stderr.split() == ["14", "1003", "773", str(2 * 32768 + 1 + 2 * 32736 + 1), "200", "8193", "1"]
+
+
+NEVER_SET = [("uninitialised", "error", "never-set")]
+UNSET = [
+    ("never-uploaded", NEVER_SET, "any of in"),
+    ("elements-cleared", NEVER_SET, "that part of in"),
+    ("through-a-copy", NEVER_SET, "that part of in"),
+    ("late", NEVER_SET, "any of in"),
+    (
+        "left-by-launch",
+        [("unwritten", "error", "grid-too-small"), ("uninitialised", "error", "unknown")],
+        "holes that scale, launched on line",
+    ),
+    ("wrong-buffer", [("unwritten", "error", "never-set")], "any of these 28,000 bytes"),
+    ("half-uploaded", [("unwritten", "warning", "never-set")], "14,000 of these"),
+    ("short-again", [("unwritten", "warning", "grid-too-small")], "an earlier launch put there"),
+    ("right", [], ""),
+]
+
+
+@pytest.mark.parametrize(("name", "wanted", "words"), UNSET, ids=[row[0] for row in UNSET])
+def test_unset_memory_is_traced_to_where_it_came_from(gridlens, backend, name, wanted, words):
+    done = gridlens("run", SOURCE.with_name("unset.cu"), "--check", "--json", "--", name, status=(0, 1))
+    report = json.loads(done.stdout)
+    found = [f for part in (report, *report["launches"]) for f in part["findings"] if f["severity"] != "note"]
+    assert [(f["kind"], f["severity"], f["cause"]) for f in found] == wanted
+    assert words in json.dumps(found)

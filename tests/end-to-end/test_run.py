@@ -5,6 +5,7 @@ import os
 import resource
 import signal
 import subprocess
+import time
 
 import pytest
 from conftest import PROGRAM, ROOT
@@ -67,7 +68,7 @@ def test_every_group_of_calls_does_what_it_does_on_a_gpu(run, backend):
 
 
 def test_random_copies_and_sets_agree_with_the_hosts_own(run, backend):
-    assert run(PROGRAMS / "random-copies.cu", status=0)["printed"] == "0 of 600 steps differ\n"
+    assert run(PROGRAMS / "random-copies.cu", status=2)["printed"].startswith("0 of 600 steps differ\n")
 
 
 def test_thrust_works_and_is_not_blamed_for_its_ways(run, write):
@@ -157,8 +158,8 @@ def test_a_call_inlined_from_a_library_is_placed_on_the_users_line(run, write, t
 
 def test_a_program_keeps_the_signals_that_are_ignored(run, write):
     program = write('raise(SIGHUP), printf("alive");', "#include <signal.h>")
-    report = run(program, status=0, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
-    assert report["printed"] == "alive"
+    report = run(program, status=2, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
+    assert report["printed"].startswith("alive")
 
 
 def test_buffer_corrects_a_shape(run, gridlens):
@@ -173,9 +174,10 @@ def test_buffer_corrects_a_shape(run, gridlens):
 
 def test_a_program_keeps_its_arguments_input_and_output(gridlens, write):
     program = write('printf("%d %s %s %c\\n", count, words[1], words[2], getchar()); return 3;')
-    done = gridlens("run", program, "--check", "--", "--json", "a b;c", input="z")
+    done = gridlens("run", program, "--check", "--", "--json", "a b;c", input="z", status=2)
     assert done.stdout.startswith("3 --json a b;c z\n")
     assert "exited with status 3" in done.stdout
+    assert done.stdout.splitlines()[-1].startswith("INCOMPLETE") and "no launch ran" in done.stderr
 
 
 def test_several_files_and_a_library_with_awkward_names(run, tmp_path):
@@ -257,6 +259,44 @@ def test_rows_that_share_a_buffer_check_clean(run, write):
     assert (report["printed"], findings(report)) == ("99", [])
 
 
+def test_an_overrun_is_found_among_any_number_of_small_allocations(run, write, backend):
+    kernels = """__global__ void set(int **rows, int y, int x) { rows[y][x] = 1; }
+        __global__ void get(int **rows, int y, int x) { rows[0][0] = rows[y][x]; }"""
+    body = """int *rows[200], **table;
+        for (int y = 0; y < 200; y++) cudaMalloc(&rows[y], 4 * y + 4), cudaMemset(rows[y], 0, 4 * y + 4);
+        cudaMalloc(&table, sizeof rows), cudaMemcpy(table, rows, sizeof rows, cudaMemcpyHostToDevice);
+        for (int y : {50, 127, 199}) set<<<1, 1>>>(table, y, y), get<<<1, 1>>>(table, y, y);
+        set<<<1, 1>>>(table, 127, 128), get<<<1, 1>>>(table, 150, 153);
+        get<<<1, 1>>>(table, 60, 0), get<<<1, 1>>>(table, 60, 0), cudaFree(rows[60]), get<<<1, 1>>>(table, 60, 0);"""
+    launches = run(write(body, kernels), status=1)["launches"]
+    found = {launch["number"]: f["message"] for launch in launches for f in launch["findings"]}
+    assert [f["kind"] for launch in launches for f in launch["findings"]] == ["out-of-bounds"] * 3
+    assert "byte 512 of one that has 512" in found[7] and "byte 612 of one that has 604" in found[8]
+    assert "freed" in found[11]
+
+
+def test_a_block_that_needs_too_many_registers_is_rejected(run, write):
+    kernels = """__global__ void hungry(volatile float *data) {
+        float v[90];
+        _Pragma("unroll") for (int i = 0; i < 90; i++) v[i] = data[threadIdx.x * 90 + i];
+        _Pragma("unroll") for (int i = 0; i < 90; i++) data[threadIdx.x * 90 + i] = v[89 - i];
+    }"""
+    body = """float *d; cudaMalloc(&d, 1024 * 360), cudaMemset(d, 0, 1024 * 360);
+        cudaFuncAttributes a; cudaFuncGetAttributes(&a, hungry);
+        int most = a.maxThreadsPerBlock, grid, best, blocks;
+        cudaOccupancyMaxPotentialBlockSize(&grid, &best, hungry);
+        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, hungry, most + 32, 0);
+        printf("%d %d %d %d ", a.numRegs > 90, most * a.numRegs <= 65536, best == most, blocks);
+        hungry<<<1, most>>>(d), printf("%d ", cudaGetLastError());
+        hungry<<<1, most + 1>>>(d), printf("%s", cudaGetErrorName(cudaGetLastError()));
+        hungry<<<1, 1024>>>(d);"""
+    report = run(write(body, kernels), status=1)
+    assert (report["printed"], report["launch_count"]) == ("1 1 1 0 0 cudaErrorLaunchOutOfResources", 1)
+    asked, unasked = report["findings"]
+    assert [(f["kind"], f["severity"]) for f in (asked, unasked)] == [("rejected-launch", s) for s in ("note", "error")]
+    assert "registers" in asked["message"] and "__launch_bounds__(1024)" in unasked["fix"]
+
+
 def test_a_long_loop_is_folded_in_bounded_memory(write, tmp_path):
     kernels = "__global__ void step(int *sum, int i) { sum[i == 50000] += 1; }"
     body = """int *sum, host;
@@ -295,7 +335,8 @@ def test_a_repeated_launch_still_sees_what_the_host_changes(run, write, backend)
     assert (report["printed"], len(report["launches"])) == ("2 4 4 ", 12)
 
 
-def test_an_interrupted_program_leaves_its_launches(write, tmp_path):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_program_leaves_its_launches(write, tmp_path, number):
     body = """int *d; cudaMalloc(&d, 40), fill<<<1, dim3(5, 2)>>>(d, 5, 2);
         fputs("ready\\n", stderr);
         for (;;) fill<<<1, dim3(5, 2)>>>(d, 5, 2), usleep(1000);"""
@@ -303,9 +344,12 @@ def test_an_interrupted_program_leaves_its_launches(write, tmp_path):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, cwd=tmp_path, start_new_session=True, **pipes) as process:
         assert process.stderr.readline() == "ready\n"
-        os.killpg(process.pid, signal.SIGINT)
+        process.send_signal(number)  # as `timeout` does: to gridlens, and then to its whole group
+        for _ in range(20):
+            os.killpg(process.pid, number)
+            time.sleep(0.0002)
         report = json.loads(process.communicate(timeout=60)[0])
-    assert (report["program"]["ending"], findings(report)) == ("interrupted", [])
+    assert (process.returncode, report["program"]["ending"], findings(report)) == (2, "interrupted", [])
     assert report["launches"][0]["buffers"]["out"]["unwritten"] == 0
 
 

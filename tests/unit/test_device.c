@@ -41,6 +41,7 @@ typedef struct {
     uint64_t in;
     uint32_t host[WORDS];
     Error error;
+    int64_t guarded_bytes;
 } Rig;
 
 static uint8_t *host_bytes(Rig *rig, uint64_t address, size_t size)
@@ -61,6 +62,13 @@ static bool write_host(void *rig, uint64_t address, const void *bytes, size_t si
     uint8_t *there = host_bytes(rig, address, size);
     if (there) memcpy(there, bytes, size);
     return there != NULL;
+}
+
+static bool note_guard(void *rig, uint64_t address, uint64_t size, bool guarded)
+{
+    (void)address;
+    ((Rig *)rig)->guarded_bytes += guarded ? (int64_t)size : -(int64_t)size;
+    return true;
 }
 
 static HostLine line_of_site(void *rig, SiteId site)
@@ -87,7 +95,7 @@ static void rig_open(Rig *rig)
 {
     static const char *const names[KERNEL_COUNT] = {"by_argument", "by_constant", "by_memory"};
     *rig = (Rig){0};
-    Host host = {rig, read_host, write_host, .line_at = line_of_site, .source_of = no_source};
+    Host host = {rig, read_host, write_host, .guard = note_guard, .line_at = line_of_site, .source_of = no_source};
     rig->device = device_create(&(DeviceOptions){.tracer = test_backend()}, &host, &rig->error);
     Blob *ptx = blob_of_text(ptx_text);
     DeviceModule *module = device_load_module(rig->device, "fill.ptx", ptx, NULL);
@@ -150,17 +158,17 @@ static void a_reset_restores_variables_and_ends_handles(void **state)
     (void)state;
     Rig rig;
     rig_open(&rig);
-    DeviceHandle stream = device_create_stream(rig.device), event = device_create_event(rig.device, true);
-    assert_int_equal(device_check_stream(rig.device, stream), DEVICE_OK);
-    assert_int_equal(device_check_stream(rig.device, event), DEVICE_INVALID_HANDLE);
+    DeviceHandle stream = device_create_stream(rig.device, true), event = device_create_event(rig.device, true);
+    assert_int_equal(device_use_stream(rig.device, stream, true), DEVICE_OK);
+    assert_int_equal(device_use_stream(rig.device, event, true), DEVICE_INVALID_HANDLE);
     fill(&rig, BY_CONSTANT, allocate(&rig, BYTES), 20, 0);
     device_reset(rig.device);
     assert_int_equal(device_copy_from_variable(rig.device, rig.stride, 0, HOST_ADDRESS, 4, COPY_DEVICE_TO_HOST),
                      DEVICE_OK);
     assert_int_equal(rig.host[0], 12);
     assert_false(device_pointer_info(rig.device, rig.in, &(PointerInfo){0}));
-    assert_int_not_equal(device_create_stream(rig.device), stream);
-    assert_int_equal(device_check_stream(rig.device, stream), DEVICE_INVALID_HANDLE);
+    assert_int_not_equal(device_create_stream(rig.device, true), stream);
+    assert_int_equal(device_use_stream(rig.device, stream, true), DEVICE_INVALID_HANDLE);
     recording_free(rig_close(&rig));
 }
 
@@ -304,6 +312,85 @@ static void a_value_that_is_only_stored_does_not_steer(void **state)
     recording_free(rig_close(&rig));
 }
 
+enum { STREAMS = 5, BLOCKING_STREAMS = 3, EVENTS = 2, QUEUED = 40 };
+
+// The plain model: each operation lists those that it directly follows. Stream 0 is the legacy one.
+typedef struct {
+    int streams[QUEUED], awaited[QUEUED]; // the second is an operation, or -1
+    bool over[QUEUED];
+} OperationLog;
+
+static void finish_operation(OperationLog *log, int index)
+{
+    if (index < 0 || log->over[index]) return;
+    log->over[index] = true;
+    finish_operation(log, log->awaited[index]);
+    for (int earlier = 0; earlier < index; earlier++) {
+        int a = log->streams[earlier], b = log->streams[index];
+        if (a == b || (MIN(a, b) == 0 && MAX(a, b) < BLOCKING_STREAMS)) finish_operation(log, earlier);
+    }
+}
+
+// Gives a bit for each operation that sets a word of the host's array and has not been waited for.
+static uint64_t queue_at_random(Rig *rig, uint64_t *seed)
+{
+    DeviceHandle streams[STREAMS] = {0}, events[EVENTS];
+    int recorded[EVENTS] = {-1, -1};
+    for (int i = 1; i < STREAMS; i++) streams[i] = device_create_stream(rig->device, i < BLOCKING_STREAMS);
+    for (int i = 0; i < EVENTS; i++) events[i] = device_create_event(rig->device, false);
+    OperationLog log = {0};
+    uint64_t writes = 0;
+    for (int i = 0; i < QUEUED; i++) {
+        uint32_t action = random_between(seed, 0, 11), event = random_between(seed, 0, EVENTS - 1);
+        log.streams[i] = (int)random_between(seed, 0, STREAMS - 1);
+        log.awaited[i] = action == 2 || action == 3 ? recorded[event] : -1;
+        assert_int_equal(device_use_stream(rig->device, streams[log.streams[i]], true), DEVICE_OK);
+        if (action == 0) {
+            device_wait_for_stream(rig->device);
+            finish_operation(&log, i);
+        } else if (action == 1) {
+            device_wait_for_event(rig->device, events[event]);
+            finish_operation(&log, recorded[event]);
+        } else if (action < 4) {
+            device_follow_event(rig->device, events[event]);
+        } else if (action < 6) {
+            device_record_event(rig->device, events[event]);
+            recorded[event] = i;
+        } else {
+            assert_int_equal(device_set(rig->device, HOST_ADDRESS + 4 * (uint64_t)i, 1, 4), DEVICE_OK);
+            writes |= 1ULL << i;
+        }
+        device_end_call(rig->device);
+    }
+    for (int i = 0; i < QUEUED; i++) writes &= ~((uint64_t)log.over[i] << i);
+    return writes;
+}
+
+static void a_read_is_early_just_when_no_wait_covers_the_write(void **state)
+{
+    (void)state;
+    uint64_t seed = 3, all = 0;
+    for (int round = 0; round < 200; round++) {
+        Rig rig;
+        rig_open(&rig);
+        assert_int_equal(device_register(rig.device, HOST_ADDRESS, 1 << 16), DEVICE_OK);
+        uint64_t expected = queue_at_random(&rig, &seed), blamed = 0;
+        assert_int_equal(rig.guarded_bytes > 0, expected != 0);
+        for (uint32_t i = 0; i < QUEUED; i++) {
+            device_begin_call(rig.device, "touch", i + 1);
+            pending_judge_touch(rig.device, &(HostTouch){HOST_ADDRESS + 4 * i, 1, .reads = true, .can_step = true});
+            device_end_call(rig.device);
+        }
+        assert_int_equal(rig.guarded_bytes, 0);
+        g_autoptr(Recording) recording = rig_close(&rig);
+        for (size_t i = 0; i < recording->host_findings->len; i++)
+            blamed |= 1ULL << (recording_host_finding(recording, i)->at.line - 1);
+        assert_int_equal(blamed, expected);
+        all |= blamed;
+    }
+    assert_true(__builtin_popcountll(all) > QUEUED / 2);
+}
+
 int main(void)
 {
     test_backend();
@@ -314,6 +401,7 @@ int main(void)
         cmocka_unit_test(a_kernels_failure_is_known_only_after_a_wait),
         cmocka_unit_test(a_launch_gets_the_shape_and_diagnosis_that_it_would_get_alone),
         cmocka_unit_test(rows_told_by_a_copy_reach_a_launch_that_repeats),
+        cmocka_unit_test(a_read_is_early_just_when_no_wait_covers_the_write),
         cmocka_unit_test(a_value_that_is_only_stored_does_not_steer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

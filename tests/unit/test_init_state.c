@@ -56,6 +56,20 @@ static Holes plain_holes(const uint8_t *plain, const Shape *shape, ByteRectangle
     return holes;
 }
 
+static void assert_unset_matches(Pair *pair)
+{
+    g_auto(Error) error = {0};
+    Blob *unset;
+    uint64_t count = 0;
+    assert_succeeds(init_map_unset(&pair->map, 0, &unset, &error), &error);
+    for (uint32_t at = 0; at < BYTES; at++) {
+        assert_int_equal(unset && unset->data[at / 8] >> at % 8 & 1, pair->plain[at] == INIT_NEVER);
+        count += pair->plain[at] == INIT_NEVER;
+    }
+    assert_int_equal(unset != NULL, count != 0);
+    assert_int_equal(init_map_count_unset(&pair->map, (ByteRectangle){0, PITCH, PITCH, BYTES / PITCH}), count);
+}
+
 static void holes_match_a_plain_count(void **state)
 {
     (void)state;
@@ -64,6 +78,7 @@ static void holes_match_a_plain_count(void **state)
     for (int round = 0; round < ROUNDS; round++) {
         Pair *pair = &pairs[round % 2];
         change(pair, &pairs[random_between(&seed, 0, 1)], &seed);
+        assert_unset_matches(pair);
         Shape shape =
             shape_pitched(ELEMENT_F32, LAYOUT_ROWS, random_between(&seed, 7, PITCH / ELEMENT), BYTES / PITCH, 1, PITCH);
         uint32_t pitch = random_between(&seed, 1, 70);

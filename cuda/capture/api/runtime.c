@@ -15,6 +15,7 @@
 #include "cuda/capture/device/launches.h"
 #include "cuda/capture/device/properties.h"
 #include "cuda/capture/device/streams.h"
+#include "cuda/compile/registers.h"
 
 struct CudaRuntime {
     Device *device;
@@ -35,6 +36,7 @@ static cudaError_t code_of(DeviceStatus status)
     case DEVICE_INVALID_HANDLE: return cudaErrorInvalidResourceHandle;
     case DEVICE_INVALID_CONFIGURATION: return cudaErrorInvalidConfiguration;
     case DEVICE_OUT_OF_MEMORY: return cudaErrorMemoryAllocation;
+    case DEVICE_OUT_OF_RESOURCES: return cudaErrorLaunchOutOfResources;
     case DEVICE_ALREADY_REGISTERED: return cudaErrorHostMemoryAlreadyRegistered;
     case DEVICE_NOT_REGISTERED: return cudaErrorHostMemoryNotRegistered;
     case DEVICE_ILLEGAL_ADDRESS: return cudaErrorIllegalAddress;
@@ -303,15 +305,17 @@ static cudaError_t serve_set_function_attribute(CudaRuntime *runtime, const uint
 
 static cudaError_t serve_function_attributes(CudaRuntime *runtime, const uint64_t *words)
 {
-    const DeviceSymbol *function = function_at(runtime, words[1]);
+    DeviceSymbol *function = function_at(runtime, words[1]);
     if (!function) return cudaErrorInvalidDeviceFunction;
     const Kernel *kernel = function->kernel;
+    uint32_t registers = device_function_registers(runtime->device, function);
+    uint32_t threads = kernel->max_threads ? kernel->max_threads : DEVICE_THREADS_PER_BLOCK;
     struct cudaFuncAttributes found = {
         .sharedSizeBytes = kernel->shared_bytes,
         .constSizeBytes = kernel->constant_bytes,
         .localSizeBytes = kernel->local_bytes,
-        .maxThreadsPerBlock = kernel->max_threads ? (int)kernel->max_threads : DEVICE_THREADS_PER_BLOCK,
-        .numRegs = 32,
+        .maxThreadsPerBlock = (int)MIN(threads, registers_most_threads(registers)),
+        .numRegs = (int)registers,
         .ptxVersion = (int)kernel->target,
         .binaryVersion = (int)kernel->target,
         .maxDynamicSharedSizeBytes = (int)(LIMIT_SHARED_BYTES - kernel->shared_bytes),
@@ -322,17 +326,25 @@ static cudaError_t serve_function_attributes(CudaRuntime *runtime, const uint64_
 
 static cudaError_t serve_occupancy(CudaRuntime *runtime, const uint64_t *words)
 {
-    const DeviceSymbol *function = function_at(runtime, words[1]);
+    DeviceSymbol *function = function_at(runtime, words[1]);
     if (!function) return cudaErrorInvalidDeviceFunction;
     if ((int)words[2] <= 0) return cudaErrorInvalidValue;
-    return GIVE(runtime, words[0], int, (int)device_occupancy(function->kernel, (uint32_t)words[2], words[3]));
+    uint32_t registers = device_function_registers(runtime->device, function);
+    return GIVE(runtime, words[0], int,
+                (int)device_occupancy(function->kernel, registers, (uint32_t)words[2], words[3]));
 }
 
 // Streams and events.
 
 static cudaError_t serve_stream_create(CudaRuntime *runtime, const uint64_t *words)
 {
-    return GIVE(runtime, words[0], uint64_t, device_create_stream(runtime->device));
+    return GIVE(runtime, words[0], uint64_t, device_create_stream(runtime->device, true));
+}
+
+static cudaError_t serve_stream_create_with_flags(CudaRuntime *runtime, const uint64_t *words)
+{
+    bool blocking = !(words[1] & cudaStreamNonBlocking);
+    return GIVE(runtime, words[0], uint64_t, device_create_stream(runtime->device, blocking));
 }
 
 static cudaError_t serve_stream_destroy(CudaRuntime *runtime, const uint64_t *words)
@@ -342,7 +354,7 @@ static cudaError_t serve_stream_destroy(CudaRuntime *runtime, const uint64_t *wo
 
 static cudaError_t serve_stream_wait(CudaRuntime *runtime, const uint64_t *words)
 {
-    return code_of(device_check_event(runtime->device, words[1]));
+    return code_of(device_follow_event(runtime->device, words[1]));
 }
 
 static cudaError_t serve_priority_range(CudaRuntime *runtime, const uint64_t *words)
@@ -375,7 +387,7 @@ static cudaError_t serve_event_record(CudaRuntime *runtime, const uint64_t *word
 
 static cudaError_t serve_event_query(CudaRuntime *runtime, const uint64_t *words)
 {
-    return code_of(device_check_event(runtime->device, words[0]));
+    return code_of(device_wait_for_event(runtime->device, words[0]));
 }
 
 static cudaError_t serve_event_elapsed(CudaRuntime *runtime, const uint64_t *words)
@@ -484,6 +496,17 @@ static cudaError_t serve_crash(CudaRuntime *runtime, const uint64_t *words)
     return cudaSuccess;
 }
 
+// The address and the size; TouchTrait bits; where to put a TouchAnswer.
+static cudaError_t serve_touch(CudaRuntime *runtime, const uint64_t *words)
+{
+    static const TouchAnswer answers[] = {
+        [TOUCH_UNGUARDED] = ANSWER_UNGUARDED, [TOUCH_ALLOWED] = ANSWER_GO_ON, [TOUCH_ALLOWED_ONCE] = ANSWER_STEP};
+    HostTouch touch = {words[0], MIN(words[1], UINT64_MAX - words[0]), words[2] & TOUCH_READS,
+                       words[2] & TOUCH_CAN_STEP};
+    GIVE(runtime, words[3], int, (int)answers[pending_judge_touch(runtime->device, &touch)]);
+    return cudaSuccess;
+}
+
 // Dispatch.
 
 typedef struct {
@@ -499,7 +522,13 @@ static cudaError_t dispatch(CudaRuntime *runtime, const RuntimeCall *row, const 
 {
     if (row->traits & CALL_WAITS) device_wait(runtime->device);
     DeviceStatus status = row->traits & CALL_IMMUNE ? DEVICE_OK : device_known_failure(runtime->device);
-    if (status == DEVICE_OK && row->stream) status = device_check_stream(runtime->device, words[row->stream - 1]);
+    bool queued = row->stream || row->traits & CALL_IN_DEFAULT_STREAM;
+    if (status == DEVICE_OK && queued)
+        status = device_use_stream(runtime->device, row->stream ? words[row->stream - 1] : 0, row->stream != 0);
+    if (status == DEVICE_OK && queued && row->traits & CALL_WAITS) device_wait_for_stream(runtime->device);
+    // A failure leaves nothing running either.
+    if (row->traits & CALL_DRAINS || device_known_failure(runtime->device))
+        pending_finish(runtime->device, ALL_PENDING);
     return status == DEVICE_OK ? row->handler(runtime, words) : code_of(status);
 }
 
@@ -509,6 +538,7 @@ RuntimeReply runtime_serve(CudaRuntime *runtime, const ShimCall *call, SiteId si
     runtime->last_error = (cudaError_t)call->last_error;
     device_begin_call(runtime->device, calls[call->id].name, site);
     cudaError_t code = dispatch(runtime, &calls[call->id], call->words);
+    device_end_call(runtime->device);
     if (code != cudaSuccess && call->id != CALL_cudaGetLastError) runtime->last_error = code;
     return (RuntimeReply){(int)code, (int)runtime->last_error};
 }

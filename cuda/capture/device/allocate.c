@@ -50,6 +50,7 @@ DeviceStatus device_refuse_result_pointer(Device *device, uint64_t result)
 static void free_piece(Device *device, MemoryPlace place)
 {
     readback_judge_managed(device, place.allocation, place.piece);
+    pending_forget(device, place.allocation);
     memory_free(&device->memory, place, device->site);
 }
 

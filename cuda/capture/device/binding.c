@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "cuda/analyse/program_premises.h"
 #include "cuda/base/intern.h"
 #include "cuda/capture/device/state.h"
 
@@ -41,6 +42,7 @@ static bool add_buffer(Device *device, MemoryBinding *binding, DeviceAllocation 
     buffer->window = allocation->window;
     buffer->contents = blob_retain(allocation->contents);
     launch->buffer_count++;
+    if (allocation->pool && !(buffer->parts = blob_retain(allocation_parts(allocation, device->error)))) return false;
     binding->allocations[index] = allocation;
     binding->outlines[index] = (Outline){.size = allocation->size,
                                          .rows = allocation->rows,
@@ -50,6 +52,14 @@ static bool add_buffer(Device *device, MemoryBinding *binding, DeviceAllocation 
     if (!memory_is_variable(allocation->kind) && strcmp(allocation->name, buffer->name) != 0)
         allocation->name = intern_text(buffer->name);
     return true;
+}
+
+static bool may_read_through(const Kernel *kernel, const Parameter *parameter)
+{
+    if (parameter->loaded || !parameter->stored) return true;
+    for (uint32_t i = 0; i < kernel->instruction_count; i++)
+        if (kernel->instructions[i].role == ROLE_ATOMIC) return true;
+    return false;
 }
 
 // `parameter` is NULL for a pointer that is not one itself.
@@ -66,6 +76,7 @@ static bool reach(Device *device, MemoryBinding *binding, DeviceAllocation *allo
         index = launch->buffer_count;
         if (!add_buffer(device, binding, allocation, name, parameter)) return false;
     }
+    if (!parameter || may_read_through(launch->kernel, parameter)) binding->readable |= 1U << index;
     if (parameter && parameter->stored) launch->buffers[index].must_be_filled = true; // so that its holes are measured
     return true;
 }
@@ -131,6 +142,21 @@ static bool gather_variables(Device *device, MemoryBinding *binding)
     return true;
 }
 
+// The host's own writes are not seen, so memory that it can touch counts as set.
+static bool gather_unset(Device *device, MemoryBinding *binding)
+{
+    Launch *launch = &binding->record->launch;
+    for (uint32_t i = 0; i < launch->buffer_count && !kernel_is_of_library(launch->kernel); i++) {
+        DeviceAllocation *allocation = binding->allocations[i];
+        if (!(binding->readable >> i & 1) || allocation->host_address) continue;
+        Blob *unset;
+        uint64_t least = binding->outlines[i].scalar == TYPE_NONE ? STRUCT_PADDING_BYTES : 0;
+        if (!init_map_unset(&allocation->init, least, &unset, device->error)) return false;
+        launch->buffers[i].unset = blob_retain(unset);
+    }
+    return true;
+}
+
 bool binding_gather(Device *device, MemoryBinding *binding)
 {
     Launch *launch = &binding->record->launch;
@@ -143,7 +169,7 @@ bool binding_gather(Device *device, MemoryBinding *binding)
             !reach_from_bytes(device, binding, buffer->contents, buffer->name))
             return false;
     }
-    return true;
+    return gather_unset(device, binding);
 }
 
 static bool is_as_it_started(const Launch *launch, uint32_t index, const Blob *result)
@@ -170,11 +196,16 @@ static bool scatter_variable(Device *device, const MemoryBinding *binding, uint3
     device->settled = false;
     DeviceSymbol *symbol = device_add_variable(device, binding->module, variable->symbol, variable->size, 0);
     DeviceAllocation *storage = device_variable_storage(device, symbol);
-    if (storage)
-        allocation_adopt(storage, &device->host, result);
-    else
+    WrittenBytes changed = {0};
+    if (!storage ||
+        (storage->host_address && !written_bytes_of_change(storage->contents, result, &changed, device->error))) {
         blob_release(result);
-    return storage != NULL;
+        return false;
+    }
+    pending_add_launch(device, launch->kernel, storage, changed);
+    blob_release(changed.cells);
+    allocation_adopt(storage, &device->host, result);
+    return true;
 }
 
 static bool scatter_contents(Device *device, const MemoryBinding *binding, uint32_t index)
@@ -192,17 +223,37 @@ static bool scatter_contents(Device *device, const MemoryBinding *binding, uint3
     return true;
 }
 
-static bool scatter_init_state(Device *device, const MemoryBinding *binding, uint32_t index)
+// Which bytes it wrote: for their init state, and for the host that may read them too early.
+static bool scatter_owners(Device *device, const MemoryBinding *binding, uint32_t index)
 {
-    InitMap *init = &binding->allocations[index]->init;
-    if (init_map_is_all(init, INIT_BY_KERNEL)) return true;
+    DeviceAllocation *allocation = binding->allocations[index];
+    InitMap *init = &allocation->init;
+    WrittenBytes *written = &device->latest_writes[index];
+    blob_release(written->cells);
+    *written = (WrittenBytes){.area = {0, 0, allocation->size, 1}};
     if (!binding->record->trace.buffers[index].marked[MARK_UNWRITTEN].count)
         return init_map_set(init, 0, init->size, INIT_BY_KERNEL);
+    bool known = init_map_is_all(init, INIT_BY_KERNEL);
+    if (known && !allocation->host_address) return true;
     uint32_t cell_shift;
     Blob *owners = tracer_read_owners(device->options.tracer, index, &cell_shift, device->error);
-    bool added = owners && (init_map_add_owners(init, owners, cell_shift) || FAIL_NO_MEMORY(device->error));
+    bool added = owners && (known || init_map_add_owners(init, owners, cell_shift) || FAIL_NO_MEMORY(device->error)) &&
+                 (!allocation->host_address || written_bytes_of_owners(owners, cell_shift, written, device->error));
     blob_release(owners);
     return added;
+}
+
+static const Region *gaps_of(const Record *record, uint32_t buffer)
+{
+    return &record->trace.buffers[buffer].marked[MARK_UNWRITTEN];
+}
+
+// Launches that each write a different part are taken to be meant so.
+static bool refills(const DeviceAllocation *allocation, const Region *gaps)
+{
+    if (!allocation->writer) return init_map_is_all(&allocation->init, INIT_BY_KERNEL);
+    const Region *before = gaps_of(allocation->writer, allocation->writer_buffer);
+    return allocation->refilled && before->count == gaps->count && before->first == gaps->first;
 }
 
 // A launch that was meant to store, and never did, answers for a buffer that is still wholly undefined.
@@ -213,10 +264,11 @@ static void note_writer(const MemoryBinding *binding, uint32_t index)
     const InitMap *init = &allocation->init;
     bool stored = record->trace.tally.touched[ACCESS_STORE] >> index & 1;
     bool neglected = record->launch.buffers[index].must_be_filled && init_map_is_all(init, INIT_NEVER);
-    if (init_map_is_all(init, INIT_BY_KERNEL))
-        allocation_set_writer(allocation, NULL, 0);
-    else if (stored || neglected)
-        allocation_set_writer(allocation, trace_is_complete(&record->trace) ? record : NULL, index);
+    bool whole = (tally_written(&record->trace.tally) >> index & 1) && !gaps_of(record, index)->count;
+    if (whole || stored || neglected) {
+        allocation->refilled = !whole && refills(allocation, gaps_of(record, index));
+        allocation_set_writer(allocation, !whole && trace_is_complete(&record->trace) ? record : NULL, index);
+    }
     allocation->holds_structs = binding->outlines[index].scalar == TYPE_NONE;
 }
 
@@ -230,9 +282,17 @@ bool binding_scatter(Device *device, const MemoryBinding *binding)
          (written >> NO_BUFFER & 1) && i < launch->kernel->variable_count; i++)
         if (outlives_launch(&launch->kernel->variables[i]) && !scatter_variable(device, binding, i)) return false;
     for (uint32_t i = 0; i < launch->buffer_count; i++) {
-        if ((written >> i & 1) && !(scatter_contents(device, binding, i) && scatter_init_state(device, binding, i)))
+        if ((written >> i & 1) && !(scatter_contents(device, binding, i) && scatter_owners(device, binding, i)))
             return false;
         note_writer(binding, i);
     }
     return true;
+}
+
+void binding_queue_writes(Device *device, const MemoryBinding *binding)
+{
+    const Record *record = binding->record;
+    for (uint32_t i = 0; i < record->launch.buffer_count; i++)
+        if (tally_written(&record->trace.tally) >> i & 1)
+            pending_add_launch(device, record->launch.kernel, binding->allocations[i], device->latest_writes[i]);
 }

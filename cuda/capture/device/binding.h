@@ -9,7 +9,8 @@ typedef struct {
     Record *record;
     DeviceAllocation *allocations[LIMIT_BUFFERS]; // by buffer
     Outline outlines[LIMIT_BUFFERS];
-    bool overflowed; // the kernel can reach more than these
+    uint32_t readable; // a bit for each buffer that the kernel may load from
+    bool overflowed;   // the kernel can reach more than these
 } MemoryBinding;
 
 // Gives the launch a buffer for each allocation that its arguments and variables lead to, and the variables' contents.
@@ -18,6 +19,9 @@ bool binding_gather(Device *device, MemoryBinding *binding);
 
 // Straight after the launch has been traced: takes its results back, and sets device->settled if they change nothing.
 bool binding_scatter(Device *device, const MemoryBinding *binding);
+
+// After that, or after a launch that only repeats the latest: the host must wait for what it wrote.
+void binding_queue_writes(Device *device, const MemoryBinding *binding);
 
 // The pointers that a parameter is, or may hold: *offset starts at 0, and moves past each.
 bool binding_next_pointer(const Launch *launch, const Parameter *parameter, uint32_t *offset, uint64_t *pointer);

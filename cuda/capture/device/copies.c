@@ -95,6 +95,7 @@ static DeviceStatus share_contents(Device *device, const MemoryCopy *copy)
     to->contents = blob_retain(from->contents);
     blob_release(previous);
     allocation_set_writer(to, from->writer, from->writer_buffer);
+    to->refilled = from->refilled;
     return note_row(copy, 0) ? DEVICE_OK : device_abort_for_memory(device);
 }
 
@@ -137,6 +138,26 @@ static CopySide source_at(const Device *device, uint64_t address, uint64_t pitch
     return (CopySide){true, address, pitch, memory_find(&device->memory, address)};
 }
 
+static ByteRectangle area_of(const MemoryCopy *copy, const CopySide *side)
+{
+    return (ByteRectangle){(uint64_t)side->place.offset, side->pitch, copy->width, copy->height};
+}
+
+// Even an asynchronous call returns only once it has written pageable memory, or copied within the host's own.
+static void note_destination(Device *device, const MemoryCopy *copy, bool from_host)
+{
+    DeviceAllocation *to = copy->to.place.allocation;
+    if (to) {
+        device->settled = false;
+        to->refilled = false;
+    }
+    if (on_device(&copy->to)) return;
+    if (to && device->streams.asynchronous && !from_host)
+        pending_add_copy(device, to, area_of(copy, &copy->to));
+    else
+        device_wait_for_stream(device);
+}
+
 static DeviceStatus run_copy(Device *device, MemoryCopy copy, CopyDirection direction)
 {
     if (!copy.width || !copy.height) return DEVICE_OK;
@@ -145,11 +166,10 @@ static DeviceStatus run_copy(Device *device, MemoryCopy copy, CopyDirection dire
     learn_rows(&copy, &copy.to);
     learn_rows(&copy, &copy.from);
     join_rows(&copy);
-    if (copy.to.place.allocation) device->settled = false;
-    if (copy.from.place.allocation && !on_device(&copy.to)) {
-        ByteRectangle area = {(uint64_t)copy.from.place.offset, copy.from.pitch, copy.width, copy.height};
-        readback_judge(device, copy.from.place.allocation, area, device->site);
-    }
+    DeviceAllocation *from = copy.from.place.allocation;
+    note_destination(device, &copy, !from || from->kind == MEMORY_PINNED || from->kind == MEMORY_REGISTERED);
+    if (from && !on_device(&copy.to)) readback_judge_copy(device, from, area_of(&copy, &copy.from), copy.to.address);
+    if (!on_device(&copy.from) && on_device(&copy.to)) readback_note_upload(device, copy.from.address);
     return move(device, &copy);
 }
 
@@ -219,7 +239,7 @@ static DeviceStatus run_set(Device *device, PitchedPointer to, uint8_t value, ui
     DeviceStatus status = copy_check_set(device, &set);
     if (status != DEVICE_OK) return status;
     join_rows(&set);
-    device->settled = false;
+    note_destination(device, &set, false);
     return fill_rows(device, &set, value);
 }
 

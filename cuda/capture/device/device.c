@@ -6,7 +6,6 @@
 #include "cuda/capture/device/modules.h"
 #include "cuda/capture/device/readback.h"
 #include "cuda/capture/device/state.h"
-#include "cuda/capture/device/streams.h"
 
 Device *device_create(const DeviceOptions *options, const Host *host, Error *error)
 {
@@ -28,7 +27,12 @@ void device_destroy(Device *device)
     memory_release(&device->memory);
     journal_release(&device->journal);
     device_release_modules(device);
-    g_clear_pointer(&device->handles, g_array_unref);
+    pending_finish(device, ALL_PENDING);
+    page_guards_release(&device->pending.guards);
+    for (size_t i = 0; i < COUNT_OF(device->latest_writes); i++) blob_release(device->latest_writes[i].cells);
+    g_clear_pointer(&device->streams.handles, g_array_unref);
+    g_clear_pointer(&device->unset_copies, g_array_unref);
+    g_clear_pointer(&device->short_trials, g_hash_table_unref);
     shape_cache_release(&device->shapes);
     g_array_unref(device->finding_subjects);
     g_string_free(device->printed, TRUE);
@@ -41,6 +45,11 @@ void device_begin_call(Device *device, const char *name, SiteId site)
     device->call_name = name;
     device->site = site;
     device->crash_site = 0; // it has lived through any earlier signal
+}
+
+void device_end_call(Device *device)
+{
+    pending_set_guards(device);
 }
 
 void device_wait(Device *device)
@@ -79,7 +88,7 @@ static void judge_live_memory(Device *device)
 Recording *device_finish(Device *device, Ending ending, int status)
 {
     // A launch that was cut short is simply not recorded.
-    if (device->options.cancel && atomic_load(device->options.cancel)) device->aborted = false;
+    if (device_is_cancelled(device)) device->aborted = false;
     if (device->aborted) return NULL;
     device->recording->ending = ending;
     device->recording->status = status;

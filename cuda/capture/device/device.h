@@ -1,8 +1,9 @@
 // The imaginary device that a program runs on. It holds the device's memory, traces each launch as it is made, and
 // notes the host code's mistakes, all into one Recording. It knows nothing of any API's names, codes or structs.
 //
-// For each call of the program's, an API layer calls device_begin_call() and then the functions of allocate.h,
-// copies.h, modules.h, launches.h, streams.h, properties.h or crashes.h. One thread at a time may use a device.
+// For each call of the program's, an API layer calls device_begin_call(), the functions of allocate.h, copies.h,
+// modules.h, launches.h, streams.h, pending.h, properties.h or crashes.h, and device_end_call(). One thread at a time
+// may use a device.
 #pragma once
 
 #include "cuda/capture/device/host.h"
@@ -14,6 +15,7 @@ void device_destroy(Device *device);
 
 // `name` is the call's in the program's API, for findings.
 void device_begin_call(Device *device, const char *name, SiteId site);
+void device_end_call(Device *device);
 
 // Kernels' output appears, and their failure becomes known.
 void device_wait(Device *device);

@@ -6,9 +6,10 @@
 
 Finding *host_finding_begin(Device *device, FindingKind kind, FindingSubject subject)
 {
+    if (device_is_cancelled(device)) return NULL; // the program may be gone, and its memory with it
     Recording *recording = device->recording;
     HostLine at = device_call_line(device);
-    subject = (FindingSubject){intern_text(subject.first), g_intern_string(subject.second)};
+    subject = (FindingSubject){intern_text(subject.first), intern_text(subject.second)};
     for (size_t i = 0; i < recording->host_findings->len; i++) {
         HostFinding *known = recording_host_finding(recording, i);
         FindingSubject about = g_array_index(device->finding_subjects, FindingSubject, i);

@@ -9,7 +9,7 @@ typedef struct {
 } FindingSubject;
 
 // Starts an error at the line of the call being served, for the caller to add statements to. It holds until the next
-// one. NULL for a repeat, which is only counted.
+// one. NULL for a repeat, which is only counted, and once the run is cancelled.
 Finding *host_finding_begin(Device *device, FindingKind kind, FindingSubject subject);
 
 // Lowers a finding's severity, unless it is lower already.

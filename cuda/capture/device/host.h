@@ -17,6 +17,9 @@ typedef struct {
     bool (*map)(void *context, uint64_t address, uint64_t size);
     void (*unmap)(void *context, uint64_t address, uint64_t size);
 
+    // Makes whole pages fault when the program touches them, or work again. `read` and `write` are not hindered.
+    bool (*guard)(void *context, uint64_t address, uint64_t size, bool guarded);
+
     void (*print)(void *context, const char *text, size_t length); // on the program's standard output
 
     HostLine (*line_at)(void *context, SiteId site);

@@ -7,6 +7,8 @@ void init_map_release(InitMap *map)
 {
     free(map->states);
     map->states = NULL;
+    g_clear_pointer(&map->unset, blob_release);
+    map->unset_known = false;
 }
 
 bool init_map_resize(InitMap *map, uint64_t size)
@@ -18,6 +20,7 @@ bool init_map_resize(InitMap *map, uint64_t size)
         map->states = states;
     }
     map->size = size;
+    map->unset_known = false;
     return true;
 }
 
@@ -29,6 +32,13 @@ static bool spell_out(InitMap *map)
     return map->states != NULL;
 }
 
+static void paint(InitMap *map, uint64_t offset, uint64_t size, InitState state)
+{
+    if (state == INIT_NEVER || (map->unset_known && map->unset && memchr(map->states + offset, INIT_NEVER, size)))
+        map->unset_known = false;
+    memset(map->states + offset, (int)state, size);
+}
+
 bool init_map_set(InitMap *map, uint64_t offset, uint64_t size, InitState state)
 {
     g_assert(offset + size <= map->size);
@@ -38,7 +48,7 @@ bool init_map_set(InitMap *map, uint64_t offset, uint64_t size, InitState state)
     }
     if (init_map_is_all(map, state)) return true;
     if (!spell_out(map)) return false;
-    memset(map->states + offset, (int)state, size);
+    paint(map, offset, size, state);
     return true;
 }
 
@@ -46,6 +56,7 @@ bool init_map_copy(InitMap *to, uint64_t to_offset, const InitMap *from, uint64_
 {
     if (!from->states) return init_map_set(to, to_offset, size, from->all);
     if (!spell_out(to)) return false;
+    to->unset_known = false;
     memmove(to->states + to_offset, from->states + from_offset, size);
     return true;
 }
@@ -59,7 +70,7 @@ bool init_map_add_owners(InitMap *map, const Blob *owners, uint32_t cell_shift)
         uint64_t first = cell;
         while (cell < cells && owner_exists(words[cell])) cell++;
         uint64_t start = first << cell_shift, end = MIN(cell << cell_shift, map->size);
-        if (start < end) memset(map->states + start, INIT_BY_KERNEL, end - start);
+        if (start < end) paint(map, start, end - start, INIT_BY_KERNEL);
     }
     return true;
 }
@@ -95,4 +106,52 @@ Holes init_map_holes(const InitMap *map, const Shape *shape, ByteRectangle area,
             add_holes(map, MAX(line, start), MIN(line + used, end), element_size(shape->type), least, &holes);
     }
     return holes;
+}
+
+// The first stretch of bytes that never had a value from *start on, short of `limit`. Gives its end, or 0 for none.
+static uint64_t next_gap(const InitMap *map, uint64_t *start, uint64_t limit)
+{
+    if (!map->states) return map->all == INIT_NEVER && *start < limit ? limit : 0;
+    const uint8_t *first = memchr(map->states + *start, INIT_NEVER, limit - *start);
+    if (!first) return 0;
+    uint64_t end = *start = (uint64_t)(first - map->states);
+    while (end < limit && map->states[end] == INIT_NEVER) end++;
+    return end;
+}
+
+uint64_t init_map_count_unset(const InitMap *map, ByteRectangle area)
+{
+    uint64_t count = 0;
+    for (uint64_t row = 0; row < area.height; row++) {
+        uint64_t start = area.offset + row * area.pitch, limit = start + area.width;
+        for (uint64_t end; (end = next_gap(map, &start, limit)); start = end) count += end - start;
+    }
+    return count;
+}
+
+static void set_bits(uint8_t *bits, uint64_t start, uint64_t end)
+{
+    for (; start < end && start % 8; start++) bits[start / 8] |= (uint8_t)(1U << start % 8);
+    for (; start < end && end % 8; end--) bits[(end - 1) / 8] |= (uint8_t)(1U << (end - 1) % 8);
+    memset(bits + start / 8, 0xff, (end - start) / 8);
+}
+
+static bool find_unset(InitMap *map, uint64_t least, Error *error)
+{
+    g_clear_pointer(&map->unset, blob_release);
+    for (uint64_t start = 0, end; (end = next_gap(map, &start, map->size)); start = end) {
+        if (end - start < MIN(least, map->size)) continue;
+        if (!map->unset) map->unset = blob_create(divide_up(map->size, 8), error);
+        if (!map->unset) return false;
+        set_bits(map->unset->data, start, end);
+    }
+    return true;
+}
+
+bool init_map_unset(InitMap *map, uint64_t least, Blob **unset, Error *error)
+{
+    if (!map->unset_known || map->unset_least != least) map->unset_known = find_unset(map, least, error);
+    map->unset_least = least;
+    *unset = map->unset;
+    return map->unset_known;
 }

@@ -3,6 +3,8 @@
 
 #include "cuda/analyse/recording.h"
 
+enum { STRUCT_PADDING_BYTES = 16 }; // a shorter gap in an array of structs is taken for padding
+
 typedef enum { INIT_NEVER, INIT_BY_HOST, INIT_BY_KERNEL } InitState;
 
 // In a zeroed one, nothing has been initialised.
@@ -10,6 +12,11 @@ typedef struct {
     uint8_t *states; // an InitState for each byte, or NULL where `all` stands for them
     InitState all;
     uint64_t size;
+
+    // What init_map_unset() last gave, and for which `least`; it holds while `unset_known`.
+    Blob *unset;
+    uint64_t unset_least;
+    bool unset_known;
 } InitMap;
 
 // Bytes in rows, as a 2D copy names them.
@@ -26,6 +33,12 @@ void init_map_release(InitMap *map);
 
 // The elements within `area` that no kernel wrote. Padding does not count, and nor does a gap of under `least` bytes.
 Holes init_map_holes(const InitMap *map, const Shape *shape, ByteRectangle area, uint64_t least);
+
+// How many bytes of `area` never had a value.
+uint64_t init_map_count_unset(const InitMap *map, ByteRectangle area);
+
+// Lends all such bytes as a Buffer.unset, the same blob until they change. A gap of under `least` bytes counts as set.
+bool init_map_unset(InitMap *map, uint64_t least, Blob **unset, Error *error);
 
 // May be false of a map whose bytes came to agree one range at a time.
 static inline bool init_map_is_all(const InitMap *map, InitState state)

@@ -12,6 +12,7 @@ typedef struct {
     const Kernel *kernel;
     HostLine made_at;
     uint32_t troubles[LIMIT_BUFFERS + 1];
+    uint64_t raised; // a sum over what the checks found
 } LaunchFamily;
 
 typedef struct {
@@ -53,8 +54,8 @@ static bool is_kept(const Record *record)
 static void drop_contents(Launch *launch)
 {
     for (uint32_t i = 0; i < launch->buffer_count; i++) {
-        blob_release(launch->buffers[i].contents);
-        launch->buffers[i].contents = NULL;
+        g_clear_pointer(&launch->buffers[i].contents, blob_release);
+        g_clear_pointer(&launch->buffers[i].unset, blob_release);
     }
     while (launch->variable_count) blob_release(launch->variables[--launch->variable_count].contents);
 }
@@ -66,18 +67,28 @@ void journal_let_go(Record *record)
     record_release(record);
 }
 
+static uint64_t hash_finding(const Finding *finding)
+{
+    const uint64_t facts[] = {finding->kind, finding->severity, finding->source.line, finding->other.line,
+                              g_str_hash(finding->buffer ? finding->buffer : "")};
+    uint64_t hash = 1;
+    for (size_t i = 0; i < COUNT_OF(facts); i++) hash = (hash ^ facts[i]) * 0x100000001b3;
+    return hash;
+}
+
 static LaunchFamily family_of(const Record *record)
 {
     LaunchFamily family = {.kernel = record->launch.kernel, .made_at = record->made_at};
     for (uint32_t i = 0; i < record->launch.buffer_count; i++) family.troubles[i] = record_troubles(record, i);
     family.troubles[NO_BUFFER] = record_troubles(record, NO_BUFFER);
+    for (size_t i = 0; i < record_raised_count(record); i++) family.raised += hash_finding(record_raised(record, i));
     return family;
 }
 
 static bool families_equal(const LaunchFamily *a, const LaunchFamily *b)
 {
     return a->kernel == b->kernel && a->made_at.line == b->made_at.line && a->made_at.path == b->made_at.path &&
-           memcmp(a->troubles, b->troubles, sizeof a->troubles) == 0;
+           a->raised == b->raised && memcmp(a->troubles, b->troubles, sizeof a->troubles) == 0;
 }
 
 static void append_buffer(const Record *record, uint32_t index, GByteArray *key)
@@ -85,10 +96,16 @@ static void append_buffer(const Record *record, uint32_t index, GByteArray *key)
     const Buffer *buffer = &record->launch.buffers[index];
     const Shape *shape = &buffer->shape;
     const Holes *holes = &record->program.holes[index];
-    const uint64_t facts[] = {shape->type,  shape->layout,    shape->width,       shape->height,
-                              shape->depth, shape->channels,  shape_pitch(shape), holes->count,
-                              holes->first, holes->undefined, holes->copy_line};
+    const uint64_t facts[] = {shape->type,          shape->layout,    shape->width,       shape->height,
+                              shape->depth,         shape->channels,  shape_pitch(shape), holes->count,
+                              holes->first,         holes->undefined, holes->reader_line, holes->stale,
+                              holes->read_by_launch};
     KEY_APPEND(key, facts);
+    const UnsetOrigin *origin = &record->program.origins[index];
+    const uint64_t unset[] = {
+        origin->known,        origin->wholly, origin->allocated_line, origin->writer_line, (uintptr_t)origin->writer,
+        buffer->parts != NULL};
+    KEY_APPEND(key, unset);
     g_byte_array_append(key, (const guint8 *)buffer->name, (guint)strlen(buffer->name) + 1);
     // Some marks come of the values that were stored, which the accesses do not tell.
     for (int mark = 0; mark < MARK_COUNT; mark++) {
@@ -106,6 +123,8 @@ static GBytes *diagnosis_key_of(Journal *journal, const Record *record)
     KEY_APPEND(key, premises);
     steering_append_key(&journal->steering, &record->launch, true, key);
     for (uint32_t i = 0; i < record->launch.buffer_count; i++) append_buffer(record, i, key);
+    const Blob *raised = record->trace.findings; // they tell of all that values and unset bytes have led to
+    if (raised) g_byte_array_append(key, raised->data, (guint)raised->size);
     return g_byte_array_free_to_bytes(key);
 }
 

@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "cuda/capture/device/blame.h"
+#include "cuda/capture/device/readback.h"
 #include "cuda/capture/device/state.h"
+#include "cuda/compile/registers.h"
 
 enum { HELD_PRINT_BYTES = 1 << 20 };
 
@@ -29,6 +31,8 @@ static bool repeats_latest(const Device *device, const MemoryBinding *binding)
     for (uint32_t i = 0; i < launch->buffer_count; i++)
         if (latest->buffers[i].window != launch->buffers[i].window ||
             latest->buffers[i].contents != launch->buffers[i].contents ||
+            latest->buffers[i].unset != launch->buffers[i].unset ||
+            latest->buffers[i].parts != launch->buffers[i].parts ||
             !outlines_equal(&device->latest_outlines[i], &binding->outlines[i]))
             return false;
     for (uint32_t i = 0; i < launch->variable_count; i++)
@@ -78,11 +82,14 @@ static bool execute(Device *device, MemoryBinding *binding)
 {
     Record *record = binding->record;
     if (!binding_gather(device, binding)) return false;
-    if (repeats_latest(device, binding))
+    if (device_is_cancelled(device)) return FAIL(device->error, "cancelled"); // the program's memory may be gone
+    bool repeats = repeats_latest(device, binding);
+    if (repeats)
         copy_latest(device, record);
-    else if (!shape_cache_trace(&device->shapes, record, binding->outlines, &device->options, device->error) ||
-             !binding_scatter(device, binding))
+    else if (!shape_cache_trace(&device->shapes, record, binding->outlines, &device->options, device->error))
         return false;
+    if (!readback_judge_launch(device, binding) || (!repeats && !binding_scatter(device, binding))) return false;
+    binding_queue_writes(device, binding);
     memcpy(device->latest_outlines, binding->outlines, record->launch.buffer_count * sizeof(Outline));
     device->failure = failure_of(record);
     blame_allocations(device, binding);
@@ -91,36 +98,69 @@ static bool execute(Device *device, MemoryBinding *binding)
     return journal_add(&device->journal, record, device->error);
 }
 
-static DeviceStatus reject(Device *device, Launch *launch, Error *reason)
+static Finding *begin_rejection(Device *device, const Kernel *kernel)
 {
-    const Kernel *kernel = launch->kernel;
     Finding *finding = host_finding_begin(device, KIND_REJECTED_LAUNCH, (FindingSubject){kernel->symbol, kernel->name});
     if (finding) {
-        finding_set(finding, PART_SUMMARY | PART_FIX, "host-rejected-launch", fact_name("kernel", kernel->name));
+        finding_set(finding, PART_SUMMARY, "host-rejected-launch", fact_name("kernel", kernel->name));
         finding_add(finding, PART_SUMMARY | PART_FIX, "host-rejection-unnoticed");
-        finding_set(finding, PART_MESSAGE, "host-rejection-reason", fact_name("reason", reason->text));
     }
+    return finding;
+}
+
+static DeviceStatus reject(Device *device, Launch *launch, Error *reason)
+{
+    Finding *finding = begin_rejection(device, launch->kernel);
+    if (finding) finding_add(finding, PART_EXPLANATION, "host-rejection-reason", fact_name("reason", reason->text));
     launch->shared_bytes = 0;
     return launch_fits_cuda(launch, reason) ? DEVICE_INVALID_VALUE : DEVICE_INVALID_CONFIGURATION;
+}
+
+static bool has_registers_for(Device *device, DeviceSymbol *function, uint64_t threads)
+{
+    if (threads <= REGISTERS_ALWAYS_FIT || function->kernel->max_threads) return true;
+    uint32_t registers = device_function_registers(device, function), most = registers_most_threads(registers);
+    if (threads <= most) return true;
+    Finding *finding = begin_rejection(device, function->kernel);
+    if (finding)
+        finding_add(finding, PART_EXPLANATION, "host-too-many-registers", fact_count("registers", registers),
+                    fact_number("target", function->kernel->target), fact_number("threads", (int64_t)threads),
+                    fact_number("most", most));
+    return false;
+}
+
+// It keeps the statement that gives the reason.
+static void notice_rejection(Finding *finding, const char *kernel)
+{
+    Finding reason = {0};
+    for (uint32_t start = 0, end; start < finding->fact_count; start = end) {
+        end = finding_statement_end(finding, start);
+        const Fact *statement = &finding->facts[start];
+        if (statement->parts & PART_MESSAGE)
+            finding_add_facts(&reason, statement->parts, statement->name, statement + 1, end - start - 1);
+    }
+    finding_withdraw(finding, PART_ALL);
+    finding_set(finding, PART_SUMMARY, "host-rejected-launch", fact_name("kernel", kernel));
+    finding_adopt(finding, PART_EXPLANATION, &reason);
+    host_finding_soften(finding, SEVERITY_NOTE);
 }
 
 void device_notice_rejections(Device *device)
 {
     for (size_t i = 0; i < device->recording->host_findings->len; i++) {
         Finding *finding = &recording_host_finding(device->recording, i)->finding;
-        if (finding->kind != KIND_REJECTED_LAUNCH) continue;
-        host_finding_soften(finding, SEVERITY_NOTE);
-        const char *kernel = g_array_index(device->finding_subjects, FindingSubject, i).second;
-        finding_set(finding, PART_SUMMARY | PART_FIX, "host-rejected-launch", fact_name("kernel", kernel));
+        if (finding->kind == KIND_REJECTED_LAUNCH)
+            notice_rejection(finding, g_array_index(device->finding_subjects, FindingSubject, i).second);
     }
 }
 
-static DeviceStatus launch_record(Device *device, MemoryBinding *binding)
+static DeviceStatus launch_record(Device *device, DeviceSymbol *function, MemoryBinding *binding)
 {
     Record *record = binding->record;
     const Kernel *kernel = record->launch.kernel;
     g_auto(Error) reason = {0};
     if (!launch_fits_cuda(&record->launch, &reason)) return reject(device, &record->launch, &reason);
+    if (!has_registers_for(device, function, dim3_volume(record->launch.block))) return DEVICE_OUT_OF_RESOURCES;
     if (device->failure != DEVICE_OK) return DEVICE_OK; // a GPU drops what is queued behind a failure
 
     record->made_at = device_call_line(device);
@@ -144,7 +184,7 @@ DeviceStatus device_launch(Device *device, const LaunchRequest *request)
     launch->shared_bytes = request->shared_bytes;
     launch->step_limit = device->options.step_limit;
     memcpy(launch->arguments, request->arguments, kernel->parameter_bytes);
-    DeviceStatus status = launch_record(device, &binding);
+    DeviceStatus status = launch_record(device, request->function, &binding);
     journal_let_go(binding.record);
     return status;
 }

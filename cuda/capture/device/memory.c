@@ -5,7 +5,7 @@
 
 #include "cuda/capture/device/journal.h"
 
-enum { PIECE_ALIGNMENT = 512, POOL_BYTES = 1 << 30 };
+enum { WRITE_BACK_BYTES = 512, POOL_BYTES = 1 << 30 };
 
 // The program can map the low windows. The high ones are not addresses at all to a CPU, so touching one faults.
 // Successive allocations are far apart, so that a wildly wrong index is unlikely to land in the next.
@@ -35,6 +35,7 @@ static void empty(DeviceAllocation *allocation)
 {
     blob_release(allocation->contents);
     allocation->contents = NULL;
+    g_clear_pointer(&allocation->parts, blob_release);
     init_map_release(&allocation->init);
     allocation_set_writer(allocation, NULL, 0);
 }
@@ -76,6 +77,11 @@ static uint64_t mapped_bytes(const DeviceAllocation *allocation)
     return allocation->pool ? POOL_BYTES : allocation->size;
 }
 
+static InitState fresh_state(const DeviceAllocation *allocation)
+{
+    return allocation->host_address ? INIT_BY_HOST : INIT_NEVER; // the host's writes are not seen
+}
+
 // The new allocation has no piece yet.
 static DeviceAllocation *open_window(DeviceMemory *memory, DeviceAllocation wanted)
 {
@@ -87,18 +93,19 @@ static DeviceAllocation *open_window(DeviceMemory *memory, DeviceAllocation want
     }
     DeviceAllocation *allocation = g_memdup2(&wanted, sizeof wanted);
     allocation->pieces = g_array_new(FALSE, FALSE, sizeof(AllocationPiece));
-    allocation->init.all = wanted.host_address ? INIT_BY_HOST : INIT_NEVER; // the host's writes are not seen
+    allocation->init.all = fresh_state(allocation);
     destroy(memory->windows[wanted.window]);
     memory->windows[wanted.window] = allocation;
     g_ptr_array_add(memory->live, allocation);
     return allocation;
 }
 
+// With a gap after the last, for an overrun to land in.
 static uint64_t pieces_end(const DeviceAllocation *allocation)
 {
     if (!allocation->pieces->len) return 0;
     const AllocationPiece *last = allocation_last_piece(allocation);
-    return round_up(last->offset + last->size, PIECE_ALIGNMENT);
+    return round_up(last->offset + last->size, PART_ALIGNMENT) + PART_ALIGNMENT;
 }
 
 // Pools take the small allocations that one line makes by the dozen, such as the rows of a float**, which a launch
@@ -136,6 +143,8 @@ uint64_t memory_allocate(DeviceMemory *memory, MemoryKind kind, uint64_t size, u
     uint64_t end = piece.offset + size, room = end > home->size ? MIN(2 * end, POOL_BYTES) : home->size;
     if (!init_map_resize(&home->init, room)) return 0; // never for a new window, whose map holds no bytes
     home->size = room;
+    if (!init_map_set(&home->init, piece.offset, size, fresh_state(home))) return 0; // likewise
+    g_clear_pointer(&home->parts, blob_release);
     g_array_append_val(home->pieces, piece);
     memory->used += size;
     return window_address(home->window) + piece.offset;
@@ -146,6 +155,7 @@ void memory_free(DeviceMemory *memory, MemoryPlace place, SiteId site)
     DeviceAllocation *allocation = place.allocation;
     g_assert(allocation && !place_is_freed(place));
     place.piece->freed = true;
+    g_clear_pointer(&allocation->parts, blob_release);
     allocation->freed_at = site;
     memory->used -= place.piece->size;
     while (allocation->pieces->len > 1 && allocation_last_piece(allocation)->freed)
@@ -227,15 +237,28 @@ bool allocation_fetch(DeviceAllocation *allocation, const Host *host, Error *err
     return true;
 }
 
+Blob *allocation_parts(DeviceAllocation *pool, Error *error)
+{
+    if (pool->parts) return pool->parts;
+    pool->parts = blob_create(divide_up(pool->size, PART_ALIGNMENT) * sizeof(uint16_t), error);
+    for (size_t i = 0; pool->parts && i < pool->pieces->len; i++) {
+        const AllocationPiece *piece = allocation_piece(pool, i);
+        uint16_t *counts = (uint16_t *)pool->parts->data + piece->offset / PART_ALIGNMENT;
+        for (uint64_t at = 0; !piece->freed && at < piece->size; at += PART_ALIGNMENT)
+            *counts++ = (uint16_t)MIN(piece->size - at, PART_ALIGNMENT);
+    }
+    return pool->parts;
+}
+
 // Only the stretches that changed, since the program's other threads may be at work on the rest.
 static void write_back(const DeviceAllocation *allocation, const Host *host, const Blob *contents)
 {
     const Blob *old = allocation->contents;
-    for (size_t at = 0; at < contents->size; at += PIECE_ALIGNMENT) {
+    for (size_t at = 0; at < contents->size; at += WRITE_BACK_BYTES) {
         size_t start = at;
         while (at < contents->size &&
-               (!old || memcmp(old->data + at, contents->data + at, MIN(contents->size - at, PIECE_ALIGNMENT)) != 0))
-            at += PIECE_ALIGNMENT;
+               (!old || memcmp(old->data + at, contents->data + at, MIN(contents->size - at, WRITE_BACK_BYTES)) != 0))
+            at += WRITE_BACK_BYTES;
         host_write(host, allocation->host_address + start, contents->data + start, MIN(at, contents->size) - start);
     }
 }

@@ -27,10 +27,12 @@ typedef struct {
     // Of AllocationPiece. Just one, but in a pool: a window shared by allocations that are too many to have one each.
     GArray *pieces;
     bool pool;
+    Blob *parts; // a pool's Buffer.parts; NULL until needed
 
     InitMap init;
     Record *writer; // the last launch that stored here and left some of it unwritten, and its buffer
     uint32_t writer_buffer;
+    bool refilled; // `writer` came straight after a launch that wrote it all, or after its own like
     bool holds_structs;
 } DeviceAllocation;
 
@@ -102,6 +104,9 @@ uint8_t *allocation_edit(DeviceAllocation *allocation, Error *error);
 
 // Makes `contents` current and whole, or leaves it NULL for zeros.
 bool allocation_fetch(DeviceAllocation *allocation, const Host *host, Error *error);
+
+// Lends a pool's Buffer.parts, the same blob until its pieces change.
+Blob *allocation_parts(DeviceAllocation *pool, Error *error);
 
 // Takes over `contents` as a kernel left them, and says whether they are any different.
 bool allocation_adopt(DeviceAllocation *allocation, const Host *host, Blob *contents);

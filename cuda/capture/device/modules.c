@@ -2,8 +2,10 @@
 
 #include <string.h>
 
+#include "cuda/analyse/program_premises.h"
 #include "cuda/base/intern.h"
 #include "cuda/capture/device/state.h"
+#include "cuda/compile/registers.h"
 #include "cuda/ptx/module.h"
 
 struct DeviceModule {
@@ -107,6 +109,18 @@ Kernel *device_function_kernel(Device *device, DeviceSymbol *function)
     g_assert(!function->is_variable);
     if (!load_kernel(function, device->error)) device_abort(device);
     return function->kernel;
+}
+
+// A library's kernels fit the blocks that it gives them, and ptxas would take seconds over them.
+uint32_t device_function_registers(Device *device, DeviceSymbol *function)
+{
+    enum { USUAL_REGISTERS = 32 };
+    if (function->registers) return function->registers;
+    bool asked = !kernel_is_of_library(function->kernel);
+    uint32_t needed = asked ? registers_needed(function->kernel, device->options.cancel) : 0;
+    if (asked && !needed) device->recording->registers_unchecked = true;
+    function->registers = needed ? needed : USUAL_REGISTERS;
+    return function->registers;
 }
 
 // Any kernel of its module knows a variable's initialiser.

@@ -10,6 +10,7 @@ typedef struct {
     char *name;            // as in the PTX
     uint64_t host_address; // what host code means by its name; 0 if it has none there
     Kernel *kernel;        // a function's, once it has been needed
+    uint32_t registers;    // likewise
 
     bool is_variable;
     uint64_t size;
@@ -34,6 +35,9 @@ DeviceSymbol *device_symbol_at(const Device *device, uint64_t host_address); // 
 Kernel *device_function_kernel(Device *device, DeviceSymbol *function);
 DeviceAllocation *device_variable_storage(Device *device, DeviceSymbol *variable);
 uint64_t device_variable_address(Device *device, DeviceSymbol *variable);
+
+// How many each thread of a loaded function needs. The first call takes a moment.
+uint32_t device_function_registers(Device *device, DeviceSymbol *function);
 
 // A variable's storage, or NULL while it holds what it was initialised to.
 DeviceAllocation *device_changed_variable(const DeviceModule *module, const char *name);

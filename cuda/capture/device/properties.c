@@ -1,6 +1,7 @@
 #include "cuda/capture/device/properties.h"
 
 #include "cuda/capture/device/state.h"
+#include "cuda/compile/registers.h"
 
 char *device_describe(const Device *device)
 {
@@ -40,10 +41,11 @@ DeviceStatus device_allow_shared_bytes(Device *device, int bytes)
     return device_abort(device);
 }
 
-uint32_t device_occupancy(const Kernel *kernel, uint32_t threads, uint64_t dynamic_shared_bytes)
+uint32_t device_occupancy(const Kernel *kernel, uint32_t registers, uint32_t threads, uint64_t dynamic_shared_bytes)
 {
     g_assert(threads > 0);
-    uint64_t blocks = MIN(DEVICE_THREADS_PER_PROCESSOR / round_up(threads, WARP_SIZE), DEVICE_BLOCKS_PER_PROCESSOR);
+    uint64_t room = MIN(DEVICE_THREADS_PER_PROCESSOR, registers_most_threads(registers));
+    uint64_t blocks = MIN(room / round_up(threads, WARP_SIZE), DEVICE_BLOCKS_PER_PROCESSOR);
     uint64_t shared = kernel->shared_bytes + dynamic_shared_bytes;
     return (uint32_t)MIN(blocks, DEVICE_SHARED_PER_PROCESSOR / MAX(shared, 1));
 }

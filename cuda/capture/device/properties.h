@@ -24,4 +24,4 @@ void device_set_limit(Device *device, DeviceLimit limit, uint64_t bytes);
 DeviceStatus device_allow_shared_bytes(Device *device, int bytes);
 
 // How many blocks a multiprocessor holds at once. `threads` is above 0.
-uint32_t device_occupancy(const Kernel *kernel, uint32_t threads, uint64_t dynamic_shared_bytes);
+uint32_t device_occupancy(const Kernel *kernel, uint32_t registers, uint32_t threads, uint64_t dynamic_shared_bytes);

@@ -1,25 +1,136 @@
 #include "cuda/capture/device/readback.h"
 
+#include "cuda/base/intern.h"
+#include "cuda/capture/device/short_grid.h"
 #include "cuda/capture/device/state.h"
 
-enum { STRUCT_PADDING_BYTES = 16 };
+enum { MOST_SHORT_TRIALS = 4 }; // for one kernel, as each traces it again
 
-void readback_judge(Device *device, DeviceAllocation *allocation, ByteRectangle area, SiteId copy)
+// A copy back of what nothing wrote.
+typedef struct {
+    uint64_t destination;
+    size_t finding; // among the host's
+} UnsetCopy;
+
+static Holes *holes_charged(const DeviceAllocation *allocation)
 {
-    Record *writer = allocation->writer;
-    if (!writer) return;
-    Holes *known = &writer->program.holes[allocation->writer_buffer];
+    return &allocation->writer->program.holes[allocation->writer_buffer];
+}
+
+static Holes holes_in(const DeviceAllocation *allocation, ByteRectangle area)
+{
+    const Shape *shape = &allocation->writer->launch.buffers[allocation->writer_buffer].shape;
+    return init_map_holes(&allocation->init, shape, area, allocation->holds_structs ? STRUCT_PADDING_BYTES : 0);
+}
+
+static bool charge(Device *device, DeviceAllocation *allocation, Holes holes, SiteId reader)
+{
+    holes.reader_line = host_line_at(&device->host, reader).line;
+    *holes_charged(allocation) = holes;
+    return journal_revise(&device->journal, allocation->writer, device->error);
+}
+
+static bool may_try_larger_grid(Device *device, Kernel *kernel)
+{
+    if (!device->short_trials) device->short_trials = g_hash_table_new(NULL, NULL);
+    guint trials = GPOINTER_TO_UINT(g_hash_table_lookup(device->short_trials, kernel));
+    if (trials == MOST_SHORT_TRIALS) return false;
+    g_hash_table_insert(device->short_trials, kernel,
+                        GUINT_TO_POINTER(trials + 1)); // NOLINT(performance-no-int-to-ptr)
+    return true;
+}
+
+// Every element has a kernel's value, but some may be left from an earlier launch than was meant.
+static bool judge_stale(Device *device, DeviceAllocation *allocation, ByteRectangle area, SiteId copy)
+{
+    const Record *writer = allocation->writer;
+    const Region *gaps = &writer->trace.buffers[allocation->writer_buffer].marked[MARK_UNWRITTEN];
+    bool read = area.offset <= gaps->first && gaps->last < area.offset + (area.height - 1) * area.pitch + area.width;
+    if (!allocation->refilled || allocation->pool || !read || !may_try_larger_grid(device, writer->launch.kernel))
+        return true;
+    bool is_short;
+    if (!short_grid_test(writer, allocation->writer_buffer, &device->options, &is_short, device->error)) return false;
+    return !is_short ||
+           charge(device, allocation, (Holes){.count = gaps->count, .first = gaps->first, .stale = true}, copy);
+}
+
+// `copy` is 0 for none.
+static void judge_writer(Device *device, DeviceAllocation *allocation, ByteRectangle area, SiteId copy)
+{
+    const Holes *known = holes_charged(allocation);
     if (known->undefined) return;
-    const Shape *shape = &writer->launch.buffers[allocation->writer_buffer].shape;
-    Holes holes = init_map_holes(&allocation->init, shape, area, allocation->holds_structs ? STRUCT_PADDING_BYTES : 0);
-    if (!holes.count || (known->count && !holes.undefined)) return;
-    holes.copy_line = host_line_at(&device->host, copy).line;
-    *known = holes;
-    if (!journal_revise(&device->journal, writer, device->error)) device_abort(device);
+    Holes holes = holes_in(allocation, area);
+    if (known->count && !holes.undefined) return;
+    if (!(holes.count ? charge(device, allocation, holes, copy) : judge_stale(device, allocation, area, copy)))
+        device_abort(device);
+}
+
+// Before any launch, such a copy can only be there to be timed.
+static void judge_unwritten(Device *device, const DeviceAllocation *allocation, ByteRectangle area,
+                            uint64_t destination)
+{
+    uint64_t unset = init_map_count_unset(&allocation->init, area), size = area.width * area.height;
+    bool may_be_padding = unset < size && (allocation->rows.pitch || allocation->holds_structs);
+    if (!unset || may_be_padding || device->failure != DEVICE_OK) return;
+    Finding *finding = host_finding_begin(device, KIND_UNWRITTEN, (FindingSubject){0});
+    if (!finding) return;
+    finding->cause = CAUSE_NEVER_SET;
+    host_finding_set_buffer(finding, allocation->name);
+    finding_set(finding, PART_ALL, "host-copies-unset", FACTS_ALLOCATION(device, allocation),
+                fact_name("call", device->call_name), fact_count("unset", unset), fact_count("size", size),
+                fact_number("all", unset == size));
+    if (unset < size) host_finding_soften(finding, SEVERITY_WARNING);
+    if (!device->recording->launches) host_finding_soften(finding, SEVERITY_NOTE);
+    if (!device->unset_copies) device->unset_copies = g_array_new(FALSE, FALSE, sizeof(UnsetCopy));
+    g_array_append_vals(device->unset_copies, &(UnsetCopy){destination, device->recording->host_findings->len - 1}, 1);
+}
+
+void readback_judge_copy(Device *device, DeviceAllocation *allocation, ByteRectangle area, uint64_t destination)
+{
+    if (allocation->writer)
+        judge_writer(device, allocation, area, device->site);
+    else if (!allocation->host_address)
+        judge_unwritten(device, allocation, area, destination);
+}
+
+void readback_note_upload(Device *device, uint64_t source)
+{
+    for (guint i = 0; device->unset_copies && i < device->unset_copies->len; i++) {
+        UnsetCopy copy = g_array_index(device->unset_copies, UnsetCopy, i);
+        if (copy.destination == source)
+            host_finding_soften(&recording_host_finding(device->recording, copy.finding)->finding, SEVERITY_NOTE);
+    }
 }
 
 void readback_judge_managed(Device *device, DeviceAllocation *allocation, const AllocationPiece *piece)
 {
-    if (allocation->kind == MEMORY_MANAGED && !piece->freed)
-        readback_judge(device, allocation, (ByteRectangle){piece->offset, 0, piece->size, 1}, 0);
+    if (allocation->kind == MEMORY_MANAGED && !piece->freed && allocation->writer)
+        judge_writer(device, allocation, (ByteRectangle){piece->offset, 0, piece->size, 1}, 0);
+}
+
+static bool trace_origin(Device *device, DeviceAllocation *allocation, UnsetOrigin *origin)
+{
+    *origin = (UnsetOrigin){.known = true,
+                            .wholly = init_map_is_all(&allocation->init, INIT_NEVER),
+                            .allocated_line = host_finding_origin(device, allocation).line};
+    if (!allocation->writer || allocation->pool) return true;
+    Holes holes = holes_in(allocation, (ByteRectangle){0, 0, allocation->size, 1});
+    if (!holes.undefined) return true;
+    origin->writer = intern_text(allocation->writer->launch.kernel->name);
+    origin->writer_line = allocation->writer->made_at.line;
+    holes.read_by_launch = true;
+    return holes_charged(allocation)->undefined || charge(device, allocation, holes, device->site);
+}
+
+bool readback_judge_launch(Device *device, const MemoryBinding *binding)
+{
+    Record *record = binding->record;
+    for (size_t i = 0; i < record_raised_count(record); i++) {
+        const Finding *finding = record_raised(record, i);
+        uint32_t buffer = finding_global_buffer(&record->launch, finding);
+        if (finding->kind == KIND_UNINITIALISED && buffer != NO_BUFFER &&
+            !trace_origin(device, binding->allocations[buffer], &record->program.origins[buffer]))
+            return false;
+    }
+    return true;
 }

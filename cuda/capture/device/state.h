@@ -6,6 +6,7 @@
 #include "cuda/capture/device/memory.h"
 #include "cuda/capture/device/properties.h"
 #include "cuda/capture/device/shapes.h"
+#include "cuda/capture/device/streams.h"
 
 struct Device {
     DeviceOptions options;
@@ -21,7 +22,8 @@ struct Device {
     DeviceMemory memory;
     GPtrArray *modules; // of DeviceModule
     GPtrArray *symbols; // of DeviceSymbol, from all modules
-    GArray *handles;    // streams and events; NULL until there is one
+    DeviceStreams streams;
+    PendingWrites pending;
     uint64_t limits[DEVICE_LIMIT_COUNT];
     Journal journal;
     ShapeCache shapes;
@@ -32,8 +34,12 @@ struct Device {
     bool failure_known;
     GString *printed;
 
-    bool settled;                           // the latest launch changed nothing, and nor has the host since
-    Outline latest_outlines[LIMIT_BUFFERS]; // of that launch's buffers
+    bool settled;                              // the latest launch changed nothing, and nor has the host since
+    Outline latest_outlines[LIMIT_BUFFERS];    // of that launch's buffers
+    WrittenBytes latest_writes[LIMIT_BUFFERS]; // to those among them that the host can touch
+
+    GArray *unset_copies;     // for readback.c; NULL until there is one
+    GHashTable *short_trials; // likewise
 
     SiteId crash_site;
     bool crash_explained;
@@ -50,6 +56,11 @@ static inline DeviceStatus device_abort_for_memory(Device *device)
 {
     (void)FAIL_NO_MEMORY(device->error);
     return device_abort(device);
+}
+
+static inline bool device_is_cancelled(const Device *device)
+{
+    return device->options.cancel && atomic_load(device->options.cancel);
 }
 
 static inline HostLine device_call_line(const Device *device)

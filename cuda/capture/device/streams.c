@@ -4,7 +4,7 @@
 #include "cuda/base/clock.h"
 #include "cuda/capture/device/state.h"
 
-enum { LAST_DEFAULT_STREAM = 2, HANDLE_BASE = 16 };
+enum { PER_THREAD_STREAM = 2, HANDLE_BASE = 16 };
 
 typedef enum { HANDLE_UNUSED, HANDLE_STREAM, HANDLE_EVENT, HANDLE_UNTIMED_EVENT } HandleKind;
 
@@ -12,22 +12,26 @@ typedef struct {
     HandleKind kind;
     uint32_t generation;
     double recorded; // seconds; 0 for an event that has not been
+    PendingSet after;
+    bool blocking; // of a stream: it and the legacy stream wait for each other
 } HandleSlot;
 
 static HandleSlot *slot_at(const Device *device, uint32_t index)
 {
-    return device->handles && index < device->handles->len ? &g_array_index(device->handles, HandleSlot, index) : NULL;
+    return device->streams.handles && index < device->streams.handles->len
+               ? &g_array_index(device->streams.handles, HandleSlot, index)
+               : NULL;
 }
 
-static DeviceHandle create(Device *device, HandleKind kind)
+static DeviceHandle create(Device *device, HandleKind kind, bool blocking)
 {
-    if (!device->handles) device->handles = g_array_new(FALSE, TRUE, sizeof(HandleSlot));
-    GArray *handles = device->handles;
+    if (!device->streams.handles) device->streams.handles = g_array_new(FALSE, TRUE, sizeof(HandleSlot));
+    GArray *handles = device->streams.handles;
     uint32_t index = 0;
     while (index < handles->len && g_array_index(handles, HandleSlot, index).kind != HANDLE_UNUSED) index++;
     if (index == handles->len) g_array_set_size(handles, index + 1);
     HandleSlot *slot = &g_array_index(handles, HandleSlot, index);
-    *slot = (HandleSlot){kind, slot->generation + 1, 0};
+    *slot = (HandleSlot){.kind = kind, .generation = slot->generation + 1, .blocking = blocking};
     return (uint64_t)slot->generation << 32 | (HANDLE_BASE + index);
 }
 
@@ -45,14 +49,43 @@ static DeviceStatus destroy(HandleSlot *slot)
     return DEVICE_OK;
 }
 
-DeviceHandle device_create_stream(Device *device)
+DeviceHandle device_create_stream(Device *device, bool blocking)
 {
-    return create(device, HANDLE_STREAM);
+    return create(device, HANDLE_STREAM, blocking);
 }
 
-DeviceStatus device_check_stream(const Device *device, DeviceHandle stream)
+// Makes the current stream come after `writes` too, and gives all that it comes after. All threads' own default streams
+// are taken for one, which can hide a mistake but not invent one.
+static PendingSet extend_stream(Device *device, PendingSet writes)
 {
-    return stream <= LAST_DEFAULT_STREAM || find(device, stream, true) ? DEVICE_OK : DEVICE_INVALID_HANDLE;
+    DeviceStreams *streams = &device->streams;
+    if (streams->current < PER_THREAD_STREAM) return streams->legacy |= streams->blocking | writes;
+    HandleSlot *slot = find(device, streams->current, true);
+    PendingSet *after = slot ? &slot->after : &streams->per_thread;
+    *after |= writes;
+    if (slot && !slot->blocking) return *after;
+    *after |= streams->legacy;
+    streams->blocking |= *after;
+    return *after;
+}
+
+DeviceStatus device_use_stream(Device *device, DeviceHandle stream, bool asynchronous)
+{
+    if (stream > PER_THREAD_STREAM && !find(device, stream, true)) return DEVICE_INVALID_HANDLE;
+    device->streams.current = stream;
+    device->streams.asynchronous = asynchronous;
+    extend_stream(device, 0);
+    return DEVICE_OK;
+}
+
+void device_queue_writes(Device *device, PendingSet writes)
+{
+    extend_stream(device, writes);
+}
+
+void device_wait_for_stream(Device *device)
+{
+    pending_finish(device, extend_stream(device, 0));
 }
 
 DeviceStatus device_destroy_stream(Device *device, DeviceHandle stream)
@@ -62,12 +95,23 @@ DeviceStatus device_destroy_stream(Device *device, DeviceHandle stream)
 
 DeviceHandle device_create_event(Device *device, bool timed)
 {
-    return create(device, timed ? HANDLE_EVENT : HANDLE_UNTIMED_EVENT);
+    return create(device, timed ? HANDLE_EVENT : HANDLE_UNTIMED_EVENT, false);
 }
 
-DeviceStatus device_check_event(const Device *device, DeviceHandle event)
+DeviceStatus device_follow_event(Device *device, DeviceHandle event)
 {
-    return find(device, event, false) ? DEVICE_OK : DEVICE_INVALID_HANDLE;
+    const HandleSlot *slot = find(device, event, false);
+    if (!slot) return DEVICE_INVALID_HANDLE;
+    extend_stream(device, slot->after);
+    return DEVICE_OK;
+}
+
+DeviceStatus device_wait_for_event(Device *device, DeviceHandle event)
+{
+    const HandleSlot *slot = find(device, event, false);
+    if (!slot) return DEVICE_INVALID_HANDLE;
+    pending_finish(device, slot->after);
+    return DEVICE_OK;
 }
 
 DeviceStatus device_record_event(Device *device, DeviceHandle event)
@@ -75,6 +119,7 @@ DeviceStatus device_record_event(Device *device, DeviceHandle event)
     HandleSlot *slot = find(device, event, false);
     if (!slot) return DEVICE_INVALID_HANDLE;
     if (slot->kind == HANDLE_EVENT) slot->recorded = clock_seconds();
+    slot->after = extend_stream(device, 0);
     return DEVICE_OK;
 }
 
@@ -83,12 +128,21 @@ DeviceStatus device_destroy_event(Device *device, DeviceHandle event)
     return destroy(find(device, event, false));
 }
 
-DeviceStatus device_time_between(const Device *device, DeviceHandle start, DeviceHandle end, float *milliseconds)
+DeviceStatus device_time_between(Device *device, DeviceHandle start, DeviceHandle end, float *milliseconds)
 {
     const HandleSlot *first = find(device, start, false), *second = find(device, end, false);
     if (!first || !second || first->recorded == 0 || second->recorded == 0) return DEVICE_INVALID_HANDLE;
     *milliseconds = (float)((second->recorded - first->recorded) * 1e3);
+    pending_finish(device, first->after | second->after); // a GPU gives no time until both are over
     return DEVICE_OK;
+}
+
+void device_unqueue_writes(Device *device, PendingSet writes)
+{
+    device->streams.legacy &= ~writes;
+    device->streams.per_thread &= ~writes;
+    device->streams.blocking &= ~writes;
+    for (uint32_t i = 0; slot_at(device, i); i++) slot_at(device, i)->after &= ~writes;
 }
 
 void device_destroy_all_handles(Device *device)

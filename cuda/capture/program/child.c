@@ -1,10 +1,12 @@
 #include "cuda/capture/program/child.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
@@ -37,7 +39,7 @@ bool child_start(Child *child, const Executable *program, const ChildOptions *op
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return FAIL(error, "cannot start the program: %s", strerror(errno));
-    *child = (Child){.channel = ends[0], .cancel = options->cancel};
+    *child = (Child){.channel = ends[0], .cancel = options->cancel, .memory = -1};
     int failure = spawn(&child->process, program, options, ends[1]);
     close(ends[1]);
     if (!failure) return true;
@@ -81,6 +83,7 @@ int child_finish(Child *child, bool at_once)
     int status = 0;
     if (at_once || child_is_cancelled(child)) kill(child->process, SIGKILL);
     close(child->channel);
+    if (child->memory >= 0) close(child->memory);
     while (waitpid(child->process, &status, WNOHANG) == 0) {
         if (child_is_cancelled(child)) kill(child->process, SIGKILL);
         poll(NULL, 0, 2);
@@ -98,6 +101,10 @@ static bool transfer(Child *child, Transfer *move, uint64_t address, uint8_t *by
         struct iovec there = {(void *)(address + done), size - done}; // NOLINT(performance-no-int-to-ptr)
         ssize_t moved = move(child->process, &here, 1, &there, 1, 0);
         if (moved < 0 && (errno == EPERM || errno == ENOSYS)) child->off_limits = true;
+        if (moved <= 0 && child->guarded_bytes)
+            moved = move == process_vm_readv
+                        ? pread(child->memory, here.iov_base, here.iov_len, (off_t)(address + done))
+                        : pwrite(child->memory, here.iov_base, here.iov_len, (off_t)(address + done));
         if (moved <= 0) return false;
         done += (size_t)moved;
     }
@@ -128,6 +135,32 @@ bool child_map(Child *child, uint64_t address, uint64_t size)
 void child_unmap(Child *child, uint64_t address, uint64_t size)
 {
     command(child, &(ShimOrder){.kind = ORDER_UNMAP, .address = address, .size = size});
+}
+
+// Linux can be built to honour a page's protection in /proc/PID/mem too.
+static bool sees_through_guards(void)
+{
+    int own = open("/proc/self/mem", O_RDWR | O_CLOEXEC);
+    if (own < 0) return false;
+    void *page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    bool seen = page != MAP_FAILED && pwrite(own, "", 1, (off_t)(uintptr_t)page) == 1;
+    if (page != MAP_FAILED) munmap(page, 1);
+    close(own);
+    return seen;
+}
+
+// It needs no answer, since the program obeys before it goes on.
+bool child_guard(Child *child, uint64_t address, uint64_t size, bool guarded)
+{
+    if (child->memory < 0 && !child->unguardable) {
+        g_autofree char *path = g_strdup_printf("/proc/%d/mem", child->process);
+        if (sees_through_guards()) child->memory = open(path, O_RDWR | O_CLOEXEC);
+        child->unguardable = child->memory < 0;
+    }
+    if (child->unguardable) return false;
+    child->guarded_bytes += guarded ? size : -size;
+    send_order(child, &(ShimOrder){.kind = guarded ? ORDER_GUARD : ORDER_UNGUARD, .address = address, .size = size});
+    return true;
 }
 
 void child_print(Child *child, const char *text, size_t length)

@@ -11,6 +11,9 @@ typedef struct {
     int channel;
     const atomic_bool *cancel; // may be NULL
     bool off_limits;           // the system refused a look at its memory
+    int memory;                // its /proc/PID/mem, which sees through guards; -1 until the first
+    uint64_t guarded_bytes;
+    bool unguardable;
 } Child;
 
 typedef struct {
@@ -38,4 +41,5 @@ bool child_write(Child *child, uint64_t address, const void *bytes, size_t size)
 // These are carried out by the program, during a call.
 bool child_map(Child *child, uint64_t address, uint64_t size);
 void child_unmap(Child *child, uint64_t address, uint64_t size);
+bool child_guard(Child *child, uint64_t address, uint64_t size, bool guarded); // false where the system forbids it
 void child_print(Child *child, const char *text, size_t length);

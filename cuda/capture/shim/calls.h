@@ -3,8 +3,10 @@
 #pragma once
 
 typedef enum {
-    CALL_WAITS = 1,  // for the device: kernels' output appears, and a kernel's failure is returned
+    CALL_WAITS = 1,  // for its stream, if any. Kernels' output appears, and a kernel's failure is returned
     CALL_IMMUNE = 2, // works even after a kernel has failed
+    CALL_DRAINS = 4, // waits for all streams
+    CALL_IN_DEFAULT_STREAM = 8,
 } CallTrait;
 
 // Every argument of these is a pointer or an integer, so they are forwarded unread.
@@ -15,35 +17,35 @@ typedef enum {
     CALL(cudaMallocManaged, serve_malloc_managed, 0, 0)                                                                \
     CALL(cudaMallocHost, serve_malloc_host, 0, 0)                                                                      \
     CALL(cudaHostAlloc, serve_malloc_host, 0, 0)                                                                       \
-    CALL(cudaFree, serve_free, 0, CALL_WAITS)                                                                          \
+    CALL(cudaFree, serve_free, 0, CALL_WAITS | CALL_DRAINS)                                                            \
     CALL(cudaFreeAsync, serve_free, 2, 0)                                                                              \
-    CALL(cudaFreeHost, serve_free_host, 0, CALL_WAITS)                                                                 \
+    CALL(cudaFreeHost, serve_free_host, 0, CALL_WAITS | CALL_DRAINS)                                                   \
     CALL(cudaHostRegister, serve_host_register, 0, 0)                                                                  \
-    CALL(cudaHostUnregister, serve_host_unregister, 0, 0)                                                              \
+    CALL(cudaHostUnregister, serve_host_unregister, 0, CALL_DRAINS)                                                    \
     CALL(cudaHostGetDevicePointer, serve_host_device_pointer, 0, 0)                                                    \
     CALL(cudaPointerGetAttributes, serve_pointer_attributes, 0, 0)                                                     \
     CALL(cudaMemGetInfo, serve_memory_info, 0, 0)                                                                      \
     CALL(cudaMemPrefetchAsync, serve_nothing, 0, 0)                                                                    \
     CALL(cudaMemAdvise, serve_nothing, 0, 0)                                                                           \
-    CALL(cudaMemcpy, serve_copy, 0, CALL_WAITS)                                                                        \
+    CALL(cudaMemcpy, serve_copy, 0, CALL_WAITS | CALL_IN_DEFAULT_STREAM)                                               \
     CALL(cudaMemcpyAsync, serve_copy, 5, 0)                                                                            \
-    CALL(cudaMemcpy2D, serve_copy_2d, 0, CALL_WAITS)                                                                   \
+    CALL(cudaMemcpy2D, serve_copy_2d, 0, CALL_WAITS | CALL_IN_DEFAULT_STREAM)                                          \
     CALL(cudaMemcpy2DAsync, serve_copy_2d, 8, 0)                                                                       \
-    CALL(cudaMemcpyToSymbol, serve_copy_to_symbol, 0, CALL_WAITS)                                                      \
+    CALL(cudaMemcpyToSymbol, serve_copy_to_symbol, 0, CALL_WAITS | CALL_IN_DEFAULT_STREAM)                             \
     CALL(cudaMemcpyToSymbolAsync, serve_copy_to_symbol, 6, 0)                                                          \
-    CALL(cudaMemcpyFromSymbol, serve_copy_from_symbol, 0, CALL_WAITS)                                                  \
+    CALL(cudaMemcpyFromSymbol, serve_copy_from_symbol, 0, CALL_WAITS | CALL_IN_DEFAULT_STREAM)                         \
     CALL(cudaMemcpyFromSymbolAsync, serve_copy_from_symbol, 6, 0)                                                      \
-    CALL(cudaMemset, serve_set, 0, 0)                                                                                  \
+    CALL(cudaMemset, serve_set, 0, CALL_IN_DEFAULT_STREAM)                                                             \
     CALL(cudaMemsetAsync, serve_set, 4, 0)                                                                             \
-    CALL(cudaMemset2D, serve_set_2d, 0, 0)                                                                             \
+    CALL(cudaMemset2D, serve_set_2d, 0, CALL_IN_DEFAULT_STREAM)                                                        \
     CALL(cudaMemset2DAsync, serve_set_2d, 6, 0)                                                                        \
     CALL(cudaGetSymbolAddress, serve_symbol_address, 0, 0)                                                             \
     CALL(cudaGetSymbolSize, serve_symbol_size, 0, 0)                                                                   \
-    CALL(cudaDeviceSynchronize, serve_nothing, 0, CALL_WAITS)                                                          \
-    CALL(cudaThreadSynchronize, serve_nothing, 0, CALL_WAITS)                                                          \
+    CALL(cudaDeviceSynchronize, serve_nothing, 0, CALL_WAITS | CALL_DRAINS)                                            \
+    CALL(cudaThreadSynchronize, serve_nothing, 0, CALL_WAITS | CALL_DRAINS)                                            \
     CALL(cudaStreamCreate, serve_stream_create, 0, 0)                                                                  \
-    CALL(cudaStreamCreateWithFlags, serve_stream_create, 0, 0)                                                         \
-    CALL(cudaStreamCreateWithPriority, serve_stream_create, 0, 0)                                                      \
+    CALL(cudaStreamCreateWithFlags, serve_stream_create_with_flags, 0, 0)                                              \
+    CALL(cudaStreamCreateWithPriority, serve_stream_create_with_flags, 0, 0)                                           \
     CALL(cudaStreamDestroy, serve_stream_destroy, 0, 0)                                                                \
     CALL(cudaStreamSynchronize, serve_nothing, 1, CALL_WAITS)                                                          \
     CALL(cudaStreamQuery, serve_nothing, 1, CALL_WAITS)                                                                \
@@ -66,8 +68,8 @@ typedef enum {
     CALL(cudaChooseDevice, serve_get_device, 0, CALL_IMMUNE)                                                           \
     CALL(cudaSetDevice, serve_set_device, 0, CALL_IMMUNE)                                                              \
     CALL(cudaSetDeviceFlags, serve_nothing, 0, 0)                                                                      \
-    CALL(cudaDeviceReset, serve_device_reset, 0, CALL_WAITS | CALL_IMMUNE)                                             \
-    CALL(cudaThreadExit, serve_device_reset, 0, CALL_WAITS | CALL_IMMUNE)                                              \
+    CALL(cudaDeviceReset, serve_device_reset, 0, CALL_WAITS | CALL_DRAINS | CALL_IMMUNE)                               \
+    CALL(cudaThreadExit, serve_device_reset, 0, CALL_WAITS | CALL_DRAINS | CALL_IMMUNE)                                \
     CALL(cudaDeviceGetAttribute, serve_device_attribute, 0, CALL_IMMUNE)                                               \
     CALL(cudaDeviceGetLimit, serve_get_limit, 0, 0)                                                                    \
     CALL(cudaDeviceSetLimit, serve_set_limit, 0, 0)                                                                    \
@@ -88,4 +90,6 @@ typedef enum {
     CALL(register_variable, serve_register_variable, 0, CALL_IMMUNE)                                                   \
     CALL(describe_device, serve_describe_device, 0, CALL_IMMUNE)                                                       \
     CALL(describe_error, serve_describe_error, 0, CALL_IMMUNE)                                                         \
+    CALL(touch, serve_touch, 0, CALL_IMMUNE)                                                                           \
+    CALL(stepped, serve_nothing, 0, CALL_IMMUNE)                                                                       \
     CALL(crash, serve_crash, 0, CALL_IMMUNE)

@@ -3,6 +3,7 @@
 #endif
 
 #include "channel.h"
+#include "guards.h"
 
 #include <errno.h>
 #include <execinfo.h>
@@ -26,6 +27,7 @@ extern const char __executable_start[], etext[]; // NOLINT(bugprone-reserved-ide
 // Recursive, so that a thread that crashes while it holds the line can still say so.
 static pthread_mutex_t line = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP; // NOLINT(misc-non-copyable-objects)
 static _Thread_local int last_error;
+static _Thread_local bool calling;
 static bool forked;
 
 Site gridlens_site(void)
@@ -68,25 +70,44 @@ int gridlens_forward(ShimCall call)
     int callers_errno = errno;
     ShimOrder order;
     call.last_error = last_error;
+    calling = true;
     pthread_mutex_lock(&line);
     tell(&call, sizeof call);
     for (;;) {
         while (interrupted(recvfrom(CHANNEL_DESCRIPTOR, &order, sizeof order, 0, NULL, NULL))) continue;
         if (order.kind == ORDER_RETURN) break;
+        if (order.kind == ORDER_GUARD || order.kind == ORDER_UNGUARD) {
+            gridlens_guard(order.address, order.size, order.kind == ORDER_GUARD);
+            continue;
+        }
         int answer = obey(&order);
         tell(&answer, sizeof answer);
     }
     pthread_mutex_unlock(&line);
+    calling = false;
     last_error = order.last_error;
     errno = callers_errno;
     return order.status;
 }
 
-static void report_crash(int number, siginfo_t *details, void *context)
+bool gridlens_is_listening(void)
 {
+    return !forked && !calling;
+}
+
+static void handle_signal(int number, siginfo_t *details, void *context)
+{
+    if (gridlens_resumes(number, details, context)) return;
+    signal(number, SIG_DFL);
     const mcontext_t *registers = &((const ucontext_t *)context)->uc_mcontext;
     FORWARD(crash, WORD(details->si_code), WORD(details->si_addr), WORD(registers), sizeof *registers);
-    raise(number); // the handler has been reset, so this ends the program as the signal would have
+    raise(number); // this ends the program as the signal would have
+}
+
+bool gridlens_handles(int number)
+{
+    struct sigaction action;
+    return sigaction(number, NULL, &action) == 0 && action.sa_sigaction == handle_signal;
 }
 
 static void leave_channel(void)
@@ -100,12 +121,12 @@ __attribute__((constructor(101))) static void open_channel(void)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     fcntl(CHANNEL_DESCRIPTOR, F_SETFD, FD_CLOEXEC);
-    pthread_atfork(NULL, NULL, leave_channel);
+    pthread_atfork(gridlens_lift_guards, NULL, leave_channel);
     gridlens_site(); // loads the unwinder, which a signal handler could not
 
     static char stack[1 << 17]; // for when the crash is that the program's own has run out
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
-    struct sigaction action = {.sa_sigaction = report_crash, .sa_flags = (int)(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND)};
-    const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    struct sigaction action = {.sa_sigaction = handle_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
     for (size_t i = 0; i < sizeof crashes / sizeof *crashes; i++) sigaction(crashes[i], &action, NULL);
 }

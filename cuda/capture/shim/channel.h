@@ -1,6 +1,8 @@
 // The stand-in runtime's line to gridlens. Any thread may use it.
 #pragma once
 
+#include <stdbool.h>
+
 #include "protocol.h"
 
 // For a ShimCall's words.
@@ -10,3 +12,9 @@
 
 __attribute__((visibility("hidden"))) Site gridlens_site(void);
 __attribute__((visibility("hidden"))) int gridlens_forward(ShimCall call); // gives a cudaError_t
+
+// Whether this thread may make a call: not while it is in one, nor in a forked process.
+__attribute__((visibility("hidden"))) bool gridlens_is_listening(void);
+
+// Whether the signal still comes to the stand-in, and not to a handler of the program's own.
+__attribute__((visibility("hidden"))) bool gridlens_handles(int number);

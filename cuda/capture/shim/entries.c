@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 // A call with fewer arguments leaves the rest unspecified, and its handler does not look at them.
 #define DEFINE_PLAIN(name, handler, stream, traits)                                                                    \
@@ -55,7 +56,8 @@ void __cudaRegisterManagedVar(void *file, void **storage, const char *address, c
 {
     (void)address;
     (void)external;
-    if (posix_memalign(storage, 256, size) != 0) abort();
+    size_t page = (size_t)sysconf(_SC_PAGESIZE); // it has its pages to itself, so that they can be guarded
+    if (posix_memalign(storage, page, (size / page + 1) * page) != 0) abort();
     FORWARD(register_variable, WORD(file), WORD(*storage), WORD(symbol), strlen(symbol), size, true);
 }
 

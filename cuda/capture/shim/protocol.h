@@ -25,8 +25,12 @@ typedef struct {
     Site site;
 } ShimCall;
 
-// All but the first are answered with an int: 0, or an errno.
-typedef enum { ORDER_RETURN, ORDER_MAP, ORDER_UNMAP, ORDER_PRINT } ShimOrderKind;
+// For the call `touch`, about memory that may be guarded. After ANSWER_STEP, `stepped` follows the one instruction.
+typedef enum { TOUCH_READS = 1, TOUCH_CAN_STEP = 2 } TouchTrait;
+typedef enum { ANSWER_UNGUARDED, ANSWER_GO_ON, ANSWER_STEP } TouchAnswer;
+
+// All but the first three are answered with an int: 0, or an errno.
+typedef enum { ORDER_RETURN, ORDER_GUARD, ORDER_UNGUARD, ORDER_MAP, ORDER_UNMAP, ORDER_PRINT } ShimOrderKind;
 
 typedef struct {
     uint32_t kind;
