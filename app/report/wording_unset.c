@@ -1,10 +1,11 @@
 #include "app/report/wording_unset.h"
 
 const Wording unset_wordings[] = {
-    {"unset-read",
-     .summary = "values of {space=global?|{space=shared?__shared__ }}{name} that nothing set {times_zero?may }reach "
-                "{@unset-target}",
-     .message = "{line?On line {line}, |First, }{thread} reads {cell}, which nothing has set."},
+    {"unset-read", .summary = "unset values of {space=shared?__shared__ }{name} {times_zero?may }reach {@unset-target}",
+     .message = "{@unset-reader} reads {cell}, which nothing has set."},
+    {"unset-variable", .summary = "the value of an unset variable {times_zero?may reach|reaches} {@unset-target}",
+     .message = "{@unset-reader} uses a variable that it has not set."},
+    {"unset-reader", .message = "{line?On line {line}|First}, {thread}"},
     {"unset-target", .message = "{target?{target}|global memory}"},
     {"unset-user", .message = "{line?On line {line}|Then} {handed_on?{thread}|it}"},
     {"unset-written", .message = "{@unset-user} writes a value that depends on it to {@unset-target}."},
@@ -28,8 +29,9 @@ const Wording unset_wordings[] = {
             "Store 0 or the nearest value where there is nothing to load."},
     {"clear-shared", .fix = "Shared memory does not start as zeros. Set every cell of {name} first, and call "
                             "__syncthreads() before using it."},
-    {"clear-local", .fix = "A local array does not start as zeros. Give it an initialiser, or read only the cells that "
-                           "the thread has set."},
+    {"clear-local",
+     .fix = "A local {name?array|variable} does not start as {name?zeros|zero}. Give it an initialiser, or use "
+            "{name?only the cells that the thread has set|it only in threads that have set it}."},
     {"clear-buffer", .fix = "Device memory does not start as zeros. Fill all of {name} before this launch, with "
                             "cudaMemcpy, cudaMemset or a kernel."},
     {0},

@@ -91,8 +91,11 @@ static void compute(TaintedBlock *block, TaintedWarp *warp, const Event *step, c
                 sources[count++] = (TaintedValue){has_value ? event_operand(step, item, at->type, lane) : 0,
                                                   taint_of_item(warp, item, lane)};
             }
-        for (uint32_t i = 0; i < operand_item_count(at->operands); i++)
-            taint_set_item(block, warp, operand_item(at->operands, i), lane, taint_of_result(at, sources, i));
+        for (uint32_t i = 0; i < operand_item_count(at->operands); i++) {
+            Taint taint = taint_of_result(at, sources, i);
+            if (taint.load == TAINT_UNREAD && at->opcode != OPCODE_MOV) taint.load = step->instruction;
+            taint_set_item(block, warp, operand_item(at->operands, i), lane, taint);
+        }
     }
 }
 
@@ -189,29 +192,58 @@ static void take_step(TaintedBlock *block, const Event *step)
     }
 }
 
+static void start_block(TaintedBlock *block, TaintRun *run, uint32_t threads)
+{
+    block->run = run;
+    block->kernel = run->launch->kernel;
+    block->owned = g_ptr_array_new_with_free_func(g_free);
+    block->warps = g_new0(TaintedWarp, launch_warps_per_block(run->launch));
+    taint_memory_open(block);
+    const GArray *registers = run->query->registers;
+    for (guint i = 0; registers && i < registers->len; i++)
+        for (uint32_t thread = 0; thread < threads; thread++)
+            taint_set_register(block, &block->warps[thread / WARP_SIZE], g_array_index(registers, uint32_t, i),
+                               thread % WARP_SIZE,
+                               (Taint){UINT64_MAX, 0, TAINT_UNREAD, (uint16_t)thread, TAINT_COPIED});
+}
+
+static bool is_given_up(const TaintedBlock *block)
+{
+    return block->run->query->most_steps && block->steps >= block->run->query->most_steps;
+}
+
+static void end_block(TaintedBlock *block, uint32_t slot)
+{
+    if (block->run->query->steps) block->run->query->steps[slot] = block->steps;
+    if (!is_given_up(block)) taint_memory_judge_copies(block);
+    taint_memory_close(block);
+    g_ptr_array_unref(block->owned);
+    g_free(block->warps);
+}
+
 static bool hear(const Event *event)
 {
     TaintedBlock *block = event->block_state;
-    TaintRun *run = event->launch_state;
     switch (event->kind) {
-    case EVENT_STEP: take_step(block, event); break;
-    case EVENT_ACCESS: taint_memory_access(block, event); break;
-    case EVENT_BLOCK_START:
-        block->run = run;
-        block->kernel = run->launch->kernel;
-        block->owned = g_ptr_array_new_with_free_func(g_free);
-        block->warps = g_new0(TaintedWarp, launch_warps_per_block(run->launch));
-        taint_memory_open(block);
+    case EVENT_STEP:
+        if (is_given_up(block)) return false;
+        take_step(block, event);
         break;
-    case EVENT_BLOCK_END:
-        if (run->query->steps) run->query->steps[event->block_slot] = block->steps;
-        taint_memory_close(block);
-        g_ptr_array_unref(block->owned);
-        g_free(block->warps);
+    case EVENT_ACCESS:
+        if (is_given_up(block)) return false;
+        taint_memory_access(block, event);
         break;
+    case EVENT_BLOCK_START: start_block(block, event->launch_state, event->block_threads); break;
+    case EVENT_BLOCK_END: end_block(block, event->block_slot); break;
     default: break;
     }
     return true;
+}
+
+bool taint_sink_comes_before(const TaintSink *a, const TaintSink *b)
+{
+    bool a_grave = a->taint.grade != TAINT_TIMES_ZERO, b_grave = b->taint.grade != TAINT_TIMES_ZERO;
+    return a_grave != b_grave ? a_grave : a->thread < b->thread;
 }
 
 bool taint_follow(const CheckOutcome *outcome, const TaintQuery *query)

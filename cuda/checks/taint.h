@@ -31,10 +31,15 @@ typedef struct {
     const uint32_t *blocks; // as in Replay
     size_t block_count;
     bool in_order;
-    uint64_t *steps; // by block_slot: gets how many instructions its warps ran. May be NULL
+    uint64_t *steps;         // by block_slot: gets how many instructions its warps ran. May be NULL
+    uint64_t most_steps;     // after which a block is given up; 0 for no limit
+    const GArray *registers; // the numbers of any that are sources until they are written: uint32_t. May be NULL
 } TaintQuery;
 
 bool taint_follow(const CheckOutcome *outcome, const TaintQuery *query);
+
+// The order in which to tell of them: the lowest thread first, but last of all a value that was multiplied by zero.
+bool taint_sink_comes_before(const TaintSink *a, const TaintSink *b);
 
 // Whether an access leaves its bytes with a value that does not depend on what they held. An atomic AND counts, as it
 // is how bits are cleared.

@@ -285,7 +285,7 @@ static bool has_clean_member(const TaintedBlock *block, uint32_t store)
     return false;
 }
 
-void taint_memory_close(TaintedBlock *block)
+void taint_memory_judge_copies(const TaintedBlock *block)
 {
     const Launch *launch = block->run->launch;
     uint32_t judged = UINT32_MAX;
@@ -296,9 +296,14 @@ void taint_memory_close(TaintedBlock *block)
         judged = copy->sink.user;
         // A thread's own struct may have an array that each thread fills to a different length.
         const Variable *origin = small_variable_at(launch, copy->sink.taint.address, 1);
-        bool regular = !(copy->bytes & block->stored[judged].ever_clean) || (origin && origin->space == SPACE_LOCAL);
+        bool own = origin ? origin->space == SPACE_LOCAL : !copy->sink.taint.address;
+        bool regular = own || !(copy->bytes & block->stored[judged].ever_clean);
         if (!in_struct || !regular) report(block, copy->sink);
     }
+}
+
+void taint_memory_close(TaintedBlock *block)
+{
     g_array_unref(block->copies);
     g_free(block->stored);
     byte_table_clear(&block->memory);

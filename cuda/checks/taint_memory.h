@@ -12,4 +12,5 @@ void taint_memory_skip(TaintedBlock *block, const Event *step, uint32_t lane, co
                        TaintHold hold);
 
 // Reports the copies that turn out not to be padding.
+void taint_memory_judge_copies(const TaintedBlock *block);
 void taint_memory_close(TaintedBlock *block);

@@ -12,8 +12,8 @@ typedef enum {
 // What a value has of its sources. Where several went into it, it keeps one of the highest grade.
 typedef struct {
     uint64_t bits;    // those that depend on a source. The rest means nothing if there are none
-    uint64_t address; // of the source's byte
-    uint32_t load;    // the instruction that read it
+    uint64_t address; // of the source's byte; 0 for a register
+    uint32_t load;    // the instruction that read it, or TAINT_UNREAD for a register that has only been moved
     uint16_t thread;  // that did so, within its block
     uint8_t grade;    // a TaintGrade
 } Taint;
@@ -24,6 +24,7 @@ typedef struct {
 } TaintedValue;
 
 enum { TAINT_MOST_SOURCES = 8 };
+#define TAINT_UNREAD UINT32_MAX
 
 static inline uint64_t low_bits(uint32_t count)
 {

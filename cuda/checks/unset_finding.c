@@ -40,40 +40,71 @@ static void add_hole(Finding *finding, const Launch *launch, UnsetHome home, con
                 fact_home_cell("last", launch, home, use->hole.last));
 }
 
+static Finding start_finding(const Launch *launch, const TaintSink *sink, const char *name, Space space)
+{
+    const Instruction *instructions = launch->kernel->instructions;
+    return (Finding){.kind = KIND_UNINITIALISED,
+                     .severity = sink->taint.grade == TAINT_TIMES_ZERO ? SEVERITY_WARNING : SEVERITY_ERROR,
+                     .buffer = intern_text(name),
+                     .source = instructions[sink->taint.load == TAINT_UNREAD ? sink->user : sink->taint.load].source,
+                     .other = instructions[sink->user].source,
+                     .space = space};
+}
+
+static uint32_t reader_of(const Launch *launch, const TaintSink *sink)
+{
+    return sink->thread - sink->thread % (uint32_t)dim3_volume(launch->block) + sink->taint.thread;
+}
+
+static const char *target_of(const Launch *launch, const TaintSink *sink)
+{
+    return sink->buffer == NO_BUFFER ? "" : launch->buffers[sink->buffer].name;
+}
+
+#define FACTS_OF_READ(finding, launch, sink)                                                                           \
+    fact_name("target", target_of(launch, sink)), fact_thread("thread", launch, reader_of(launch, sink)),              \
+        fact_number("line", (finding).source.line), fact_number("times_zero", (sink)->taint.grade == TAINT_TIMES_ZERO)
+
+static void add_use(Finding *finding, const Launch *launch, const TaintSink *sink)
+{
+    finding_add(finding, PART_MESSAGE, use_statement(sink->kind),
+                fact_number("line", finding->other.line == finding->source.line ? 0 : finding->other.line),
+                fact_name("target", target_of(launch, sink)),
+                fact_number("handed_on", reader_of(launch, sink) != sink->thread),
+                fact_thread("thread", launch, sink->thread));
+    if (sink->taint.grade == TAINT_TIMES_ZERO) finding_add(finding, PART_MESSAGE, "unset-times-zero");
+}
+
 Finding unset_finding(const Launch *launch, const UnsetUse *use)
 {
     const TaintSink *sink = &use->sink;
-    const Instruction *load = &launch->kernel->instructions[sink->taint.load];
     UnsetHome home = home_at(launch, use->hole.origin);
-    bool times_zero = sink->taint.grade == TAINT_TIMES_ZERO;
-    Finding finding = {.kind = KIND_UNINITIALISED,
-                       .severity = times_zero ? SEVERITY_WARNING : SEVERITY_ERROR,
-                       .buffer = intern_text(home.buffer ? home.buffer->name : home.variable->name),
-                       .source = load->source,
-                       .other = launch->kernel->instructions[sink->user].source,
-                       .space = home.buffer ? SPACE_GLOBAL : home.variable->space};
+    Finding finding = home.variable ? start_finding(launch, sink, home.variable->name, home.variable->space)
+                                    : start_finding(launch, sink, home.buffer->name, SPACE_GLOBAL);
     uint64_t byte = sink->taint.address - use->hole.origin;
-    uint32_t reader = sink->thread - sink->thread % (uint32_t)dim3_volume(launch->block) + sink->taint.thread;
-    const char *target = sink->buffer == NO_BUFFER ? "" : launch->buffers[sink->buffer].name;
-    finding.located = home.buffer && shape_position(&home.buffer->shape, (int64_t)byte, &finding.pixel);
-    finding_add(&finding, PART_SUMMARY | PART_MESSAGE, "unset-read", fact_name("name", finding.buffer),
-                fact_name("space", space_names[finding.space]), fact_name("target", target),
-                fact_thread("thread", launch, reader), fact_home_cell("cell", launch, home, byte),
-                fact_number("line", load->source.line), fact_number("times_zero", times_zero),
-                fact_number("byte", (int64_t)byte), fact_number("filled", use->hole.partly_filled),
-                fact_number("updated", load->role == ROLE_ATOMIC), fact_number("absent", use->absent_threads));
-    finding_add(&finding, PART_MESSAGE, use_statement(sink->kind), fact_number("line", finding.other.line),
-                fact_name("target", target), fact_number("handed_on", reader != sink->thread),
-                fact_thread("thread", launch, sink->thread));
-    if (times_zero) finding_add(&finding, PART_MESSAGE, "unset-times-zero");
+    finding.located = !home.variable && shape_position(&home.buffer->shape, (int64_t)byte, &finding.pixel);
+    finding_add(&finding, PART_SUMMARY | PART_MESSAGE, "unset-read", FACTS_OF_READ(finding, launch, sink),
+                fact_name("name", finding.buffer), fact_name("space", space_names[finding.space]),
+                fact_home_cell("cell", launch, home, byte), fact_number("byte", (int64_t)byte),
+                fact_number("filled", use->hole.partly_filled), fact_number("absent", use->absent_threads),
+                fact_number("updated", launch->kernel->instructions[sink->taint.load].role == ROLE_ATOMIC));
+    add_use(&finding, launch, sink);
     add_hole(&finding, launch, home, use);
     return finding;
 }
 
-void unset_add_reach(Finding *finding, const CheckOutcome *outcome, const UnsetUse *use, uint64_t wrong_blocks,
+Finding unset_register_finding(const Launch *launch, const TaintSink *sink)
+{
+    Finding finding = start_finding(launch, sink, "", SPACE_LOCAL);
+    finding_add(&finding, PART_SUMMARY | PART_MESSAGE, "unset-variable", FACTS_OF_READ(finding, launch, sink));
+    add_use(&finding, launch, sink);
+    return finding;
+}
+
+void unset_add_reach(Finding *finding, const CheckOutcome *outcome, const TaintSink *sink, uint64_t wrong_blocks,
                      uint64_t examined_blocks)
 {
-    uint32_t buffer = use->sink.buffer;
+    uint32_t buffer = sink->buffer;
     uint64_t blocks = dim3_volume(outcome->launch->grid);
     if (blocks > 1)
         finding_add(finding, PART_MESSAGE, "unset-blocks", fact_count("wrong", wrong_blocks),

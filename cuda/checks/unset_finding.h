@@ -12,9 +12,10 @@ typedef struct {
 } UnsetUse;
 
 Finding unset_finding(const Launch *launch, const UnsetUse *use);
+Finding unset_register_finding(const Launch *launch, const TaintSink *sink); // it has no name, and no numbers
 
 // Adds how far the mistake reaches, in the first `examined_blocks` of the launch.
-void unset_add_reach(Finding *finding, const CheckOutcome *outcome, const UnsetUse *use, uint64_t wrong_blocks,
+void unset_add_reach(Finding *finding, const CheckOutcome *outcome, const TaintSink *sink, uint64_t wrong_blocks,
                      uint64_t examined_blocks);
 
 // One of these numbers of such a finding:

@@ -33,18 +33,12 @@ static uint32_t source_bytes(void *context, const Event *access, uint32_t lane, 
     return bytes;
 }
 
-static bool use_comes_before(const UnsetUse *a, const UnsetUse *b)
-{
-    bool a_grave = a->sink.taint.grade != TAINT_TIMES_ZERO, b_grave = b->sink.taint.grade != TAINT_TIMES_ZERO;
-    return a_grave != b_grave ? a_grave : a->sink.thread < b->sink.thread;
-}
-
 static void keep_use(GArray *uses, const UnsetUse *use)
 {
     for (guint i = 0; i < uses->len; i++) {
         UnsetUse *kept = &g_array_index(uses, UnsetUse, i);
         if (kept->hole.origin != use->hole.origin) continue;
-        if (use_comes_before(use, kept)) *kept = *use;
+        if (taint_sink_comes_before(&use->sink, &kept->sink)) *kept = *use;
         return;
     }
     g_array_append_vals(uses, use, 1);
@@ -60,8 +54,7 @@ static void reached(void *context, const TaintSink *sink)
         if (hole->origin != unset_origin_of(sink->taint.address)) continue;
         if (!*uses) *uses = g_array_new(FALSE, FALSE, sizeof(UnsetUse));
         keep_use(*uses, &(UnsetUse){*sink, *hole, survey->absent_threads});
-        if (sink->buffer != NO_BUFFER)
-            outcome_mark(inquest->outcome, sink->buffer, FLAW_FROM_UNSET, sink->offset, sink->size);
+        outcome_mark(inquest->outcome, sink->buffer, FLAW_FROM_UNSET, sink->offset, sink->size);
     }
 }
 
@@ -69,9 +62,15 @@ static bool follow(Inquest *inquest, const uint32_t *blocks, size_t count, bool 
 {
     uint64_t *steps = g_new0(uint64_t, count);
     inquest->block_uses = g_new0(GArray *, count);
-    bool done =
-        taint_follow(inquest->outcome, &(TaintQuery){inquest->suspicion->buffers, inquest->suspicion->spaces,
-                                                     source_bytes, reached, inquest, blocks, count, in_order, steps});
+    bool done = taint_follow(inquest->outcome, &(TaintQuery){.buffers = inquest->suspicion->buffers,
+                                                             .spaces = inquest->suspicion->spaces,
+                                                             .source_bytes = source_bytes,
+                                                             .reached = reached,
+                                                             .context = inquest,
+                                                             .blocks = blocks,
+                                                             .block_count = count,
+                                                             .in_order = in_order,
+                                                             .steps = steps});
     for (size_t slot = 0; slot < count; slot++) {
         GArray *uses = inquest->block_uses[slot];
         if (!uses) continue;
@@ -117,7 +116,8 @@ static bool examine_range(Inquest *inquest, uint64_t first, uint64_t end, bool t
 
 static int compare_uses(const void *left, const void *right)
 {
-    return use_comes_before(right, left) - use_comes_before(left, right);
+    const TaintSink *a = &((const UnsetUse *)left)->sink, *b = &((const UnsetUse *)right)->sink;
+    return taint_sink_comes_before(b, a) - taint_sink_comes_before(a, b);
 }
 
 bool unset_inquire(const CheckOutcome *outcome, const UnsetSuspicion *suspicion, GArray *findings)
@@ -142,7 +142,7 @@ bool unset_inquire(const CheckOutcome *outcome, const UnsetSuspicion *suspicion,
     for (guint i = 0; done && i < MIN(inquest.uses->len, MOST_FINDINGS); i++) {
         const UnsetUse *use = &g_array_index(inquest.uses, UnsetUse, i);
         Finding finding = unset_finding(outcome->launch, use);
-        if (inquest.uses->len == 1) unset_add_reach(&finding, outcome, use, inquest.wrong_blocks, next);
+        if (inquest.uses->len == 1) unset_add_reach(&finding, outcome, &use->sink, inquest.wrong_blocks, next);
         g_array_append_val(findings, finding);
     }
     g_array_unref(inquest.uses);

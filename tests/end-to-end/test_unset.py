@@ -144,6 +144,23 @@ KERNEL(localBins) {
     for (int k = 0; k < w; k++) bins[(k + x) % 16] += in[blockIdx.y * w + k];
     out[i] = bins[x % 16];
 }
+KERNEL(sumNotCleared) {
+    PLACE; float sum;
+    for (int k = 0; k < w; k++) sum += in[blockIdx.y * w + k];
+    if (inside) out[i] = sum;
+}
+KERNEL(shuffledFromPastTheEdge) {
+    PLACE; float v;
+    if (inside) v = in[i];
+    v += __shfl_down_sync(~0u, v, 1);
+    if (inside) out[i] = v;
+}
+KERNEL(setOnlyWhereUsed) {
+    PLACE; float v;
+    if (inside) v = in[i];
+    float next = __shfl_down_sync(~0u, v, 1);
+    if (inside) out[i] = t + 1 < n ? next : v;
+}
 KERNEL(noBarrier) {
     PLACE; __shared__ float tile[64];
     tile[t] = inside ? in[i] : 0;
@@ -184,6 +201,7 @@ def line_with(text):
         "structPadding",
         "partlyFilledList",
         "integerTimesZero",
+        "setOnlyWhereUsed",
         "noBarrier",
     ],
 )
@@ -200,6 +218,8 @@ def test_a_value_that_is_dropped_or_raced_for_is_not_reported(unset, backend, en
         ("vectorPastTheData", "error", "tile-not-filled", "shared", "reads tile[62]"),
         ("counterAsIndex", "error", "never-set", "shared", "reads count"),
         ("flagNotCleared", "error", "never-set", "shared", "branches on the value"),
+        ("sumNotCleared", "error", "never-set", "local", "600 elements of out"),
+        ("shuffledFromPastTheEdge", "error", "never-set", "local", "6 elements of out"),
         ("localBins", "error", "never-set", "local", "600 elements of out"),
     ],
 )
