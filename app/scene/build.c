@@ -10,6 +10,7 @@
 #include "app/scene/contents.h"
 #include "app/scene/inference.h"
 #include "app/scene/kernel.h"
+#include "app/scene/outputs.h"
 #include "app/scene/paste.h"
 #include "cuda/infer/defaults.h"
 #include "cuda/infer/fit_search.h"
@@ -135,6 +136,7 @@ static bool follow_plan(Plan *plan, Error *error)
         !validate(plan, error) || !plan_make_contents(plan, error))
         return false;
     if (own) {
+        plan_find_outputs(plan);
         defaults_note(&plan->given, &plan->inferred, plan->launch, &plan->base, &scene->record->alone);
         scene->partly_assumed = defaults_leave_room(&plan->given, &plan->inferred);
     }

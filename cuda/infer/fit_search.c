@@ -67,7 +67,8 @@ static FitTrial try_candidate(FitSearch *search, LaunchCandidate candidate)
     if (!record) return trial;
     g_auto(Error) refusal = {0};
     record->launch.step_limit = divide_up(TRIAL_STEPS, launch_threads(&record->launch));
-    if (analyse_trace(record, search->tracer, &(TraceOptions){.cancel = search->cancel}, &refusal)) {
+    if (analyse_trace(record, search->tracer, &(TraceOptions){.cancel = search->cancel, .counts_only = true},
+                      &refusal)) {
         trial.misfit = fit_misfit(record);
         trial.price = trial.misfit + price_of_choices(record, &trial.candidate);
     }

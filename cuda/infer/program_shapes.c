@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cuda/analyse/analyse.h"
+#include "cuda/checks/shape_checks.h"
 #include "cuda/infer/shape_guess.h"
 
 static bool divides_a_buffer(const Launch *launch, const Outline *outlines, uint64_t value)
@@ -94,7 +95,7 @@ static bool trace(Record *record, const ShapeInferenceOptions *options, Error *e
     return analyse_trace(record, options->tracer, &(TraceOptions){.cancel = options->cancel}, error);
 }
 
-// The trace of a buffer that is only read, or written whole and once, says nothing of rows or pixels.
+// The trace of a buffer that is only read, or written whole and once, says nothing of rows or pixels. Checks may.
 static bool trace_depends_on_shape(const Record *record, uint32_t index, const Shape *before)
 {
     const Buffer *buffer = &record->launch.buffers[index];
@@ -105,7 +106,8 @@ static bool trace_depends_on_shape(const Record *record, uint32_t index, const S
     const BufferSummary *summary = &record->trace.buffers[index];
     bool has_holes = summary->marked[MARK_UNWRITTEN].count && (summary->written.count || buffer->must_be_filled);
     return has_holes || record_is_faulty(record) || shape_elements(now) != shape_elements(before) ||
-           shape_bytes(now) != shape_bytes(before);
+           shape_bytes(now) != shape_bytes(before) || record->trace.findings ||
+           shape_checks_are_wanted(&record->launch);
 }
 
 bool infer_shapes(Record *record, const Outline *outlines, const ShapeInferenceOptions *options, Error *error)

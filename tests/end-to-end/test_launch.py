@@ -199,7 +199,8 @@ def test_halves_are_compared_with_numbers_past_their_range(check, backend, tmp_p
     )
     np.save(tmp_path / "reference.npy", np.full((1, 4), wanted, "f4"))
     launch = ["--size=4x1", "--format=f16", "--block=4", f"--args=out,{held}", "--expect=reference.npy"]
-    assert [finding["kind"] for finding in check("k.cu", *launch, status=status)["findings"]] == ["mismatch"] * status
+    kinds = [finding["kind"] for finding in check("k.cu", *launch, status=status)["findings"]]
+    assert kinds == ["mismatch"] * status + ["not-finite"] * (held > 65504)
 
 
 @pytest.mark.parametrize("element", ["u16", "f32"])

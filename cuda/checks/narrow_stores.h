@@ -1,0 +1,20 @@
+// The stores of 8- and 16-bit elements whose value may not fit, and the wider number behind each.
+#pragma once
+
+#include "cuda/launch/launch.h"
+
+typedef struct {
+    uint32_t instruction, item, buffer;
+    uint32_t reg;     // holds the number when the store is made
+    uint32_t bits;    // how many of that register's low bits are the number's
+    bool is_unsigned; // else the highest of those is its sign
+    bool
+        shifted; // it has a constant term, which the compiler may have changed by a multiple of 1 << the element's bits
+    int64_t constant;   // that term as compiled
+    int64_t low, high;  // what the element holds
+    SourceLine first;   // the lines that compute and store it
+    uint32_t last_line; // in the same file
+} NarrowStore;
+
+// Of NarrowStore; at most `most`.
+GArray *narrow_stores_find(const Launch *launch, uint32_t most);
