@@ -1,5 +1,52 @@
 #include "app/report/wording_order.h"
 
 const Wording order_wordings[] = {
+    // Accesses that are not ordered.
+    {"declared", .message = "{shared?__shared__|__device__} {variable}"},
+    {"raced-variable", .summary = "{@declared} is read while another thread writes it"},
+    {"contested-variable", .summary = "{@declared} has cells that several threads write"},
+    {"unordered-pair", .message = "At line {line}, {thread} {load?reads|writes} {cell}. At line {other_line}, {other} "
+                                  "writes it{load?| too}, and either may come first."},
+    {"one-warp", .message = "The two are in one warp, which orders nothing{volatile?, and nor does volatile: since "
+                            "Volta a warp's threads need not run in step}."},
+    {"same-value", .message = "They all store the same value, so it does not matter which comes last.",
+     .fix = "Nothing needs to change while that holds."},
+    {"one-writer-each", .fix = "Give each cell to one thread: check that its index uses every threadIdx that the block "
+                               "has. If the values are meant to combine, use an atomic such as atomicAdd."},
+    {"blocks-are-not-ordered",
+     .fix = "A barrier orders only the threads of one block. Split the work into two launches, or have the first "
+            "thread call __threadfence() and then signal with an atomic."},
+    {"order-undecided", .summary = "races in {shared?shared|global} memory were not checked to the end",
+     .message = "Threads share elements, and following what orders them would take too long or needs all the blocks "
+                "to run at once.",
+     .fix = "Check the kernel with a smaller launch too."},
+
+    // missing-barrier
+    {"by-all", .message = "where every thread reaches it"},
+    {"barrier-between", .fix = "Put {barrier} between line {first} and line {second}, {@by-all}."},
+    {"barrier-in-loop",
+     .fix = "Put {barrier} after line {first}, before the loop comes back to line {second}, {@by-all}."},
+    {"barrier-within-line", .fix = "Split line {first}: read into a local variable, then write, with {barrier} "
+                                   "between the two and after them, {@by-all}."},
+    {"barrier-between-branches",
+     .fix = "Lines {first} and {second} are in different branches. Let one finish first, with {barrier} between them, "
+            "{@by-all}."},
+    {"syncwarp-is-enough", .fix = "Between the threads of one warp, __syncwarp() is enough."},
+
+    // bad-sync
+    {"not-in-own-mask", .summary = "a thread is missing from its own mask",
+     .message = "The first is {thread}. It is lane {lane}, and makes this warp-wide call with the mask {mask}, which "
+                "lacks that bit. What the call then does is undefined.",
+     .fix = "Let only the lanes in the mask make the call: take the mask from __ballot_sync() with the very condition "
+            "that leads here."},
+    {"different-barriers", .summary = "threads of a block meet at different barriers",
+     .message = "While {other} waits at line {other_line}, {thread} waits at {same_line?another pass or call of that "
+                "line|line {line}}. A GPU may hang there, or let either go on too soon.",
+     .fix = "Move __syncthreads() out of the branch or loop that only some threads take, so that all reach the same "
+            "one."},
+    {"barrier-skipped", .summary = "some threads of a warp go round a barrier",
+     .message = "While {other} waits at line {line}, {thread} of the same warp skips that barrier and goes on to the "
+                "code after it. A GPU may hang there, or let either go on too soon.",
+     .fix = "Move __syncthreads() out of the branch or loop that only some threads take, so that all reach it."},
     {0},
 };

@@ -8,6 +8,9 @@
 // SymptomVerdict.mistake is a rule's rank, or for a mistake that no rule names, one of these plus the symptom's place.
 enum { STOPPED = -DIAGNOSIS_MAX_FINDINGS, UNEXPLAINED = 1 << 20 };
 
+// These need no rule, and come before all else.
+enum { KINDS_OF_CONTROL = SET_OF(KIND_RUNAWAY) | SET_OF(KIND_TRAP) | SET_OF(KIND_BAD_SYNC) };
+
 typedef struct {
     const CauseRule *rule;
     Cause cause;
@@ -101,6 +104,26 @@ static const SymptomVerdict *find_verdict(const SymptomVerdicts *verdicts, uint3
     return NULL;
 }
 
+// `name` is a buffer's or a variable's, or NULL for any.
+static const SymptomVerdict *find_error(const SymptomVerdicts *verdicts, uint32_t kinds, const char *name)
+{
+    for (const SymptomVerdict *verdict = verdicts->items; verdict < verdicts->items + verdicts->count; verdict++) {
+        const Finding *finding = &verdict->finding;
+        if (kinds & SET_OF(finding->kind) && finding->severity == SEVERITY_ERROR &&
+            (!name || g_str_equal(finding->buffer, name)))
+            return verdict;
+    }
+    return NULL;
+}
+
+// A check may name a cause by itself, for several buffers or variables.
+static const SymptomVerdict *find_same_cause(const SymptomVerdicts *verdicts, Cause cause)
+{
+    for (const SymptomVerdict *verdict = verdicts->items; verdict < verdicts->items + verdicts->count; verdict++)
+        if (cause != CAUSE_UNKNOWN && verdict->finding.cause == cause) return verdict;
+    return NULL;
+}
+
 // A load that steps through a like buffer just as the faulty store does has the store's mistake.
 static const SymptomVerdict *find_same_stride(const Evidence *evidence, const SymptomVerdicts *verdicts,
                                               const Symptom *symptom)
@@ -125,7 +148,14 @@ static const SymptomVerdict *certain_source(const Evidence *evidence, const Symp
     case KIND_UNWRITTEN:
         found = find_verdict(verdicts, SET_OF(KIND_TRAP), NO_BUFFER);
         return found ? found : find_verdict(verdicts, SET_OF(KIND_MISALIGNED), symptom->buffer);
-    case KIND_MISMATCH: return verdicts->count ? verdicts->items : NULL;
+    case KIND_RACE:
+    case KIND_CONTESTED:
+        if (!symptom->raised || symptom->raised->cause != CAUSE_MISSING_BARRIER) return NULL;
+        return find_error(verdicts, SET_OF(KIND_BAD_SYNC), NULL);
+    case KIND_UNINITIALISED: // the write that was to set it came too late, or went elsewhere
+        if (symptom->finding.space != SPACE_SHARED) return NULL;
+        return find_error(verdicts, KINDS_UNORDERED, symptom->finding.buffer);
+    case KIND_MISMATCH: return find_error(verdicts, UINT32_MAX, NULL);
     default: return NULL;
     }
 }
@@ -137,9 +167,9 @@ static const SymptomVerdict *likely_source(const Evidence *evidence, const Sympt
     const Launch *launch = evidence->sample.launch;
     const SymptomVerdict *found = NULL;
     switch (symptom->finding.kind) {
-    case KIND_RACE: return find_verdict(verdicts, KINDS_CLASHES, symptom->buffer);
+    case KIND_RACE: return find_error(verdicts, KINDS_CLASHES, symptom->finding.buffer);
     case KIND_CONTESTED: // spare threads that do not leave the buffer land on others' pixels
-        found = find_verdict(verdicts, KINDS_OUTSIDE, symptom->buffer);
+        found = symptom->from_check ? NULL : find_verdict(verdicts, KINDS_OUTSIDE, symptom->buffer);
         return found && found->finding.cause == CAUSE_MISSING_GUARD && !evidence_accumulates(evidence, symptom->buffer)
                    ? found
                    : NULL;
@@ -151,7 +181,7 @@ static const SymptomVerdict *likely_source(const Evidence *evidence, const Sympt
         if (!found || found->mistake < UNEXPLAINED) return found;
         return launch_threads(launch) < 2 * shape_elements(&launch->buffers[found->symptom->buffer].shape) ? found
                                                                                                            : NULL;
-    default: return NULL;
+    default: return find_same_cause(verdicts, symptom->finding.cause);
     }
 }
 
@@ -183,10 +213,12 @@ void causes_judge(Evidence *evidence, const Symptoms *symptoms, SymptomVerdicts 
     verdicts->count = 0;
     for (int place = 0; place < (int)symptoms->count; place++) {
         const Symptom *symptom = &symptoms->items[place];
-        bool stopped = symptom->finding.kind == KIND_RUNAWAY || symptom->finding.kind == KIND_TRAP;
+        bool stopped = SET_OF(symptom->finding.kind) & KINDS_OF_CONTROL;
         SymptomVerdict verdict = {symptom, symptom->finding, (stopped ? STOPPED : UNEXPLAINED) + place, place};
-        const SymptomVerdict *source = certain_source(evidence, verdicts, symptom);
-        if (!source && !try_rules(evidence, rules, &verdict)) source = likely_source(evidence, verdicts, symptom);
+        bool harmless = symptom->finding.severity == SEVERITY_NOTE;
+        const SymptomVerdict *source = harmless ? NULL : certain_source(evidence, verdicts, symptom);
+        if (!source && !harmless && !try_rules(evidence, rules, &verdict))
+            source = likely_source(evidence, verdicts, symptom);
         if (source) {
             verdict.mistake = source->mistake;
             verdict.finding.cause = source->finding.cause;

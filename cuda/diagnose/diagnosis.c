@@ -56,8 +56,8 @@ bool diagnose(const Launch *launch, const Trace *trace, const DiagnosisOptions *
     symptoms_list(launch, trace, &work->symptoms);
     sample_collect(&evidence->sample, &work->symptoms);
     evidence_fit(evidence);
-    for (uint32_t i = 0; i < work->symptoms.count; i++) plain_facts_apply(evidence, &work->symptoms.items[i]);
-    symptoms_add_raised(launch, trace, &work->symptoms);
+    for (uint32_t i = 0; i < work->symptoms.count; i++)
+        if (!work->symptoms.items[i].from_check) plain_facts_apply(evidence, &work->symptoms.items[i]);
     *diagnosis = (Diagnosis){.placement = evidence_placement(evidence)};
     observed_indexes(evidence, diagnosis);
 

@@ -125,6 +125,8 @@ static void describe_gaps(const Evidence *evidence, Symptom *symptom)
 static void describe_clash(const Evidence *evidence, Symptom *symptom)
 {
     const Walk *walk = evidence_main_walk(evidence, symptom->buffer, false);
+    const Finding *raised = symptom->raised;
+    if (raised && (raised->cause != CAUSE_UNKNOWN || raised->severity == SEVERITY_NOTE)) return;
     if (!walk || !evidence_counterpart(evidence, walk->pattern->hits.items)) return;
     finding_withdraw(&symptom->finding, PART_FIX);
     finding_add(&symptom->finding, PART_EXPLANATION, "lost-updates", fact_name("buffer", symptom->finding.buffer));
@@ -148,7 +150,8 @@ void plain_facts_apply(const Evidence *evidence, Symptom *symptom)
     }
     if (hit) describe_access(evidence, symptom, hit);
     const Walk *writes = evidence_main_walk(evidence, symptom->buffer, false);
-    if (!symptom->culprit && writes) finding->source = evidence_source(evidence, writes->pattern->instruction);
+    if (!symptom->culprit && !finding->source.line && writes)
+        finding->source = evidence_source(evidence, writes->pattern->instruction);
     if (finding->kind == KIND_UNWRITTEN) describe_gaps(evidence, symptom);
     if (finding->kind == KIND_CONTESTED) describe_clash(evidence, symptom);
 }

@@ -2,6 +2,8 @@
 
 #include "cuda/base/intern.h"
 
+enum { RAISED_DEPTHS = 4 };
+
 // Stores come first, as they do the harm.
 static const Fault fault_order[] = {FAULT_OOB_STORE, FAULT_PADDING_STORE, FAULT_OOB_LOAD, FAULT_PADDING_LOAD,
                                     FAULT_MISALIGNED};
@@ -118,6 +120,32 @@ static void state_region(Finding *finding, const Launch *launch, const Buffer *b
                     fact_number("back", region->back), fact_number("deep", region->front != region->back));
 }
 
+static const Finding *raised_findings(const Trace *trace, size_t *count)
+{
+    *count = trace->findings ? trace->findings->size / sizeof(Finding) : 0;
+    return *count ? (const Finding *)trace->findings->data : NULL;
+}
+
+// A check's finding that has no summary says more about a buffer's marks.
+static void add_what_checks_saw(const Trace *trace, Symptom *symptom)
+{
+    Finding *finding = &symptom->finding;
+    size_t count;
+    const Finding *raised = raised_findings(trace, &count);
+    for (size_t i = 0; i < count && !symptom->raised; i++)
+        if (raised[i].kind == finding->kind && raised[i].buffer == finding->buffer &&
+            !finding_speaks_in(&raised[i], PART_SUMMARY))
+            symptom->raised = &raised[i];
+    raised = symptom->raised;
+    if (!raised) return;
+    finding->severity = raised->severity;
+    finding->source = raised->source;
+    finding->other = raised->other;
+    bool knows_better = raised->cause != CAUSE_UNKNOWN || raised->severity == SEVERITY_NOTE;
+    if (knows_better) finding_withdraw(finding, PART_FIX);
+    finding_adopt(finding, knows_better ? PART_EXPLANATION : PART_MESSAGE, raised);
+}
+
 static void add_marks(Symptoms *symptoms, const Launch *launch, const Trace *trace, Mark mark, uint32_t buffer)
 {
     const Region *region = &trace->buffers[buffer].marked[mark];
@@ -132,6 +160,37 @@ static void add_marks(Symptoms *symptoms, const Launch *launch, const Trace *tra
     finding_add(finding, PART_ALL, mark_statement(mark), fact_count("count", region->count),
                 fact_name("buffer", finding->buffer));
     state_region(finding, launch, &launch->buffers[buffer], region);
+    add_what_checks_saw(trace, symptom);
+}
+
+// The lower, the nearer the root: bad-sync makes races, races leave values unset, and those spoil the results.
+static uint32_t depth_of(FindingKind kind)
+{
+    switch (kind) {
+    case KIND_BAD_SYNC: return 0;
+    case KIND_RACE:
+    case KIND_CONTESTED: return 1;
+    case KIND_UNINITIALISED: return 2;
+    default: return RAISED_DEPTHS - 1;
+    }
+}
+
+static void add_raised(Symptoms *symptoms, const Launch *launch, const Trace *trace, uint32_t depth)
+{
+    size_t count;
+    const Finding *raised = raised_findings(trace, &count);
+    for (size_t i = 0; i < count; i++) {
+        const Finding *finding = &raised[i];
+        if (depth_of(finding->kind) != depth || !finding_speaks_in(finding, PART_SUMMARY)) continue;
+        Symptom *symptom = symptoms_add(symptoms, launch, finding->kind, NO_BUFFER);
+        if (!symptom) return;
+        symptom->finding = *finding;
+        symptom->raised = finding;
+        symptom->from_check = true;
+        if (!finding->buffer) symptom->finding.buffer = "";
+        if (finding->space != SPACE_SHARED && finding->space != SPACE_LOCAL)
+            symptom->buffer = launch_buffer_named(launch, symptom->finding.buffer);
+    }
 }
 
 static void add_idle(Symptoms *symptoms, const Launch *launch, const Trace *trace)
@@ -152,19 +211,12 @@ void symptoms_list(const Launch *launch, const Trace *trace, Symptoms *symptoms)
         for (uint32_t buffer = 0; buffer < launch->buffer_count; buffer++)
             add_faults(symptoms, launch, trace, fault_order[i], buffer);
     }
-    for (Mark mark = 0; mark < COUNT_OF(mark_kinds); mark++)
+    add_raised(symptoms, launch, trace, 0);
+    for (Mark mark = 0; mark < MARK_MISMATCH; mark++)
         for (uint32_t buffer = 0; buffer < launch->buffer_count; buffer++)
             add_marks(symptoms, launch, trace, mark, buffer);
+    for (uint32_t depth = 1; depth < RAISED_DEPTHS; depth++) add_raised(symptoms, launch, trace, depth);
+    for (uint32_t buffer = 0; buffer < launch->buffer_count; buffer++)
+        add_marks(symptoms, launch, trace, MARK_MISMATCH, buffer);
     add_idle(symptoms, launch, trace);
-}
-
-void symptoms_add_raised(const Launch *launch, const Trace *trace, Symptoms *symptoms)
-{
-    size_t count = trace->findings ? trace->findings->size / sizeof(Finding) : 0;
-    for (size_t i = 0; i < count && symptoms->count + 1 < COUNT_OF(symptoms->items); i++) {
-        Finding finding = ((const Finding *)trace->findings->data)[i];
-        if (!finding.buffer) finding.buffer = "";
-        symptoms->items[symptoms->count++] =
-            (Symptom){.finding = finding, .buffer = launch_buffer_named(launch, finding.buffer), .fault = FAULT_NONE};
-    }
 }

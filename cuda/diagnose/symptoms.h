@@ -8,6 +8,9 @@ typedef struct {
     uint32_t buffer; // or NO_BUFFER
     Fault fault;     // FAULT_NONE unless single accesses were at fault
     Culprit culprit; // or 0
+    // What a check raised, or NULL. It is the whole finding if `from_check`, and otherwise adds to what the marks say.
+    const Finding *raised;
+    bool from_check;
 } Symptom;
 
 typedef struct {
@@ -15,11 +18,9 @@ typedef struct {
     uint32_t count;
 } Symptoms;
 
-// Every kind but `uncoalesced`, which takes a closer look. Room is left for that.
+// What the counts show and what the checks raised, each before what can follow from it. Room is left for `uncoalesced`,
+// which takes a closer look.
 void symptoms_list(const Launch *launch, const Trace *trace, Symptoms *symptoms);
-
-// The findings that checks raised while the launch was traced, as many as fit beside an `uncoalesced`.
-void symptoms_add_raised(const Launch *launch, const Trace *trace, Symptoms *symptoms);
 
 // NULL when the list is full.
 Symptom *symptoms_add(Symptoms *symptoms, const Launch *launch, FindingKind kind, uint32_t buffer);

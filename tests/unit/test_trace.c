@@ -129,15 +129,9 @@ static bool covers(const Trial *trial, Planned access, uint64_t offset, uint64_t
            offset < (uint64_t)access.offset + trial->size;
 }
 
-static bool barrier_between(const Trial *trial, uint32_t a, uint32_t b)
-{
-    uint32_t early = MIN(a % STEPS, b % STEPS), late = MAX(a % STEPS, b % STEPS);
-    return a / STEPS / trial->block_threads == b / STEPS / trial->block_threads &&
-           (trial->barriers & ((1U << late) - (1U << early)));
-}
-
 typedef struct {
     int64_t owner;
+    bool several;
     bool marks[MARK_RACED + 1];
 } Fate;
 
@@ -151,12 +145,7 @@ static Fate fate_of(const Trial *trial, uint64_t offset)
     for (uint32_t *write = touching; write < touching + count; write++) {
         if (trial->plan[*write].kind == ACCESS_LOAD) continue;
         if (fate.owner < 0) fate.owner = *write / STEPS;
-        for (uint32_t *other = touching; other < touching + count; other++) {
-            if (*other / STEPS == *write / STEPS) continue;
-            fate.marks[MARK_CONTESTED] |= trial->plan[*other].kind == ACCESS_STORE;
-            fate.marks[MARK_RACED] |=
-                trial->plan[*other].kind == ACCESS_LOAD && !barrier_between(trial, *write, *other);
-        }
+        fate.several |= fate.owner != *write / STEPS;
     }
     fate.marks[MARK_UNWRITTEN] = fate.owner < 0;
     return fate;
@@ -188,6 +177,10 @@ static void check_elements(const Trial *trial, const uint8_t *trace_buffer)
         assert_int_equal(shape_offset(shape, at), offset);
         Fate fate = fate_of(trial, offset);
         uint32_t word = ((const uint32_t *)(trace_buffer + layout->owners))[offset >> layout->cell_shift];
+        // test_order.c sees that these two flags are right. Here the counts and the pyramid must agree with them.
+        fate.marks[MARK_CONTESTED] = owner_is_contested(word);
+        fate.marks[MARK_RACED] = word & OWNER_RACED;
+        assert_int_equal((word & OWNER_SEVERAL) != 0, fate.several);
         assert_int_equal(owner_exists(word) ? (int64_t)owner_thread(word) : -1, fate.owner);
         if (fate.owner >= 0) include(&written, offset, at);
         for (Mark mark = 0; mark <= MARK_RACED; mark++) {
