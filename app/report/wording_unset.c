@@ -13,8 +13,8 @@ const Wording unset_wordings[] = {
     {"unset-in-branch", .message = "{@unset-user} branches on the value, which decides what it writes."},
     {"unset-times-zero",
      .message = "It is multiplied by zero on the way, which hides any leftover but a NaN or an infinity."},
-    {"unset-cells", .message = "That block reads {count} unset {in_bytes?bytes|{shared?cells|elements}}: the first is "
-                               "{first} and the last {last}."},
+    {"unset-cells",
+     .message = "That block reads {count} unset {in_bytes?bytes|{shared?cells|elements}}, from {first} to {last}."},
     {"unset-blocks", .message = "It happens in {wrong} of {partly?the first |the }{examined#block}{partly?, and the "
                                 "rest were not followed}."},
     {"unset-reach", .message = "{count#element} of {target} depend{count=1?s} on unset memory."},

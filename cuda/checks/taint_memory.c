@@ -1,9 +1,12 @@
 // Shared and local bytes keep their taint, and a write to a buffer is a sink. One kind is let off: a struct's padding,
-// or a vector's unused member, that is copied along with the rest. It is known by being the same bytes in every store
-// that the instruction makes, beside others that are always clean, so such copies are judged at the block's end.
+// or a member that is not in use, which is copied along with the rest. It is known by being the same bytes in every
+// store that the instruction makes, beside others that are always clean, so such copies are judged at the block's end.
+// A struct in a thread's own memory may also hold an array that each thread fills to a different length.
 #include "cuda/checks/taint_memory.h"
 
-enum { STRUCT_REACH_BYTES = 256, STRUCT_REACH_INSTRUCTIONS = 128 };
+#include "cuda/ir/dataflow.h"
+
+enum { STRUCT_REACH_BYTES = 512, STRUCT_REACH_INSTRUCTIONS = 256, MOST_ADDITIONS = 8 };
 
 typedef struct {
     uint64_t address;
@@ -147,6 +150,33 @@ static Taint stored_item(const LaneAccess *access, uint32_t item)
     return taint;
 }
 
+// The shared or local variable in which an access is sound, or NULL.
+static const Variable *small_variable_at(const Launch *launch, uint64_t address, uint32_t size)
+{
+    uint64_t index = (address >> SMALL_WINDOW_BITS) - 1;
+    if (index >= launch->kernel->small_variable_count) return NULL;
+    const Variable *variable = &launch->kernel->variables[index];
+    Fault fault = bounds_fault(address - variable->address, variable_size(launch, variable), size, ACCESS_STORE);
+    return fault == FAULT_NONE ? variable : NULL;
+}
+
+static bool is_from_local_array(const TaintedBlock *block, Taint taint)
+{
+    const Variable *origin = small_variable_at(block->run->launch, taint.address, 1);
+    return origin && origin->space == SPACE_LOCAL;
+}
+
+// Whether the lane's run of adjacent stores has had a clean byte. A loop that copies a large struct makes such a run.
+static bool extend_run(const LaneAccess *access, bool has_clean_byte)
+{
+    TaintedWarp *warp = access->warp;
+    uint64_t address = access->event->origin + event_offset(access->event, access->lane);
+    if (address != warp->run_ends[access->lane]) warp->clean_runs &= ~(1U << access->lane);
+    warp->clean_runs |= (uint32_t)has_clean_byte << access->lane;
+    warp->run_ends[access->lane] = address + access->event->size;
+    return warp->clean_runs >> access->lane & 1;
+}
+
 static void store_to_buffer(const LaneAccess *access, TaintHold hold)
 {
     uint32_t size = ptx_types[access->at->type].size, instruction = access->event->instruction, bytes = 0;
@@ -157,16 +187,18 @@ static void store_to_buffer(const LaneAccess *access, TaintHold hold)
         for (uint32_t i = 0; taint.bits && i < size; i++)
             bytes |= (uint32_t)((taint.bits >> 8 * i & 0xff) != 0) << (item * size + i);
     }
+    uint32_t clean = ~bytes & (uint32_t)low_bits(access->at->size);
     access->block->stored[instruction].ever_tainted |= bytes;
-    access->block->stored[instruction].ever_clean |= ~bytes & (uint32_t)low_bits(access->at->size);
+    access->block->stored[instruction].ever_clean |= clean;
+    bool in_clean_run = extend_run(access, clean);
     if (access->bytes) write_bytes(access->bytes, access->at->size, (Taint){0});
     if (hold.taint.bits) report(access->block, sink_of(access, hold));
     if (!bytes) return;
     TaintSink sink = sink_of(access, (TaintHold){value, SINK_VALUE, instruction});
-    if (value.grade == TAINT_COPIED)
-        keep_copy(access->block, sink, bytes);
-    else
+    if (value.grade != TAINT_COPIED)
         report(access->block, sink);
+    else if (!in_clean_run || !is_from_local_array(access->block, value))
+        keep_copy(access->block, sink, bytes);
 }
 
 static void store(const LaneAccess *access)
@@ -225,16 +257,6 @@ void taint_memory_access(TaintedBlock *block, const Event *event)
     }
 }
 
-// The shared or local variable in which an access is sound, or NULL.
-static const Variable *small_variable_at(const Launch *launch, uint64_t address, uint32_t size)
-{
-    uint64_t index = (address >> SMALL_WINDOW_BITS) - 1;
-    if (index >= launch->kernel->small_variable_count) return NULL;
-    const Variable *variable = &launch->kernel->variables[index];
-    Fault fault = bounds_fault(address - variable->address, variable_size(launch, variable), size, ACCESS_STORE);
-    return fault == FAULT_NONE ? variable : NULL;
-}
-
 void taint_memory_skip(TaintedBlock *block, const Event *step, uint32_t lane, const Instruction *write, bool placed,
                        TaintHold hold)
 {
@@ -267,11 +289,27 @@ void taint_memory_skip(TaintedBlock *block, const Event *step, uint32_t lane, co
     }
 }
 
-// Whether two stores are parts of one assignment.
-static bool stores_belong_together(const Instruction *a, const Instruction *b)
+// The register that its address is a constant away from, and in `offset` that constant.
+static const Operand *root_of_address(const Kernel *kernel, const Instruction *access, uint64_t *offset)
 {
-    return b->role == ROLE_STORE && a->base.kind == b->base.kind && a->base.index == b->base.index &&
-           a->source.line == b->source.line && a->offset - b->offset + STRUCT_REACH_BYTES < 2ULL * STRUCT_REACH_BYTES;
+    const Operand *root = &access->base;
+    *offset = access->offset;
+    for (int i = 0; i < MOST_ADDITIONS; i++) {
+        const Instruction *writer = dataflow_writer(kernel, root);
+        if (!writer || writer->opcode != OPCODE_ADD || writer->operands[2].kind != OPERAND_IMMEDIATE) break;
+        *offset += writer->operands[2].bits;
+        root = &writer->operands[1];
+    }
+    return root;
+}
+
+// Whether two stores are parts of one assignment.
+static bool stores_belong_together(const Kernel *kernel, const Instruction *a, const Instruction *b)
+{
+    uint64_t a_offset, b_offset;
+    const Operand *a_root = root_of_address(kernel, a, &a_offset), *b_root = root_of_address(kernel, b, &b_offset);
+    return a_root->kind == b_root->kind && a_root->index == b_root->index && a->source.line == b->source.line &&
+           a_offset - b_offset + STRUCT_REACH_BYTES < 2ULL * STRUCT_REACH_BYTES;
 }
 
 static bool has_clean_member(const TaintedBlock *block, uint32_t store)
@@ -280,23 +318,20 @@ static bool has_clean_member(const TaintedBlock *block, uint32_t store)
     uint32_t end = MIN(store + STRUCT_REACH_INSTRUCTIONS, kernel->instruction_count);
     for (uint32_t i = store - MIN(store, STRUCT_REACH_INSTRUCTIONS); i < end; i++)
         if (block->stored[i].ever_clean & ~block->stored[i].ever_tainted &&
-            stores_belong_together(&kernel->instructions[store], &kernel->instructions[i]))
+            stores_belong_together(kernel, &kernel->instructions[store], &kernel->instructions[i]))
             return true;
     return false;
 }
 
 void taint_memory_judge_copies(const TaintedBlock *block)
 {
-    const Launch *launch = block->run->launch;
     uint32_t judged = UINT32_MAX;
     bool in_struct = false;
     for (guint i = 0; i < block->copies->len; i++) {
         const TaintedCopy *copy = &g_array_index(block->copies, TaintedCopy, i);
         if (copy->sink.user != judged) in_struct = has_clean_member(block, copy->sink.user);
         judged = copy->sink.user;
-        // A thread's own struct may have an array that each thread fills to a different length.
-        const Variable *origin = small_variable_at(launch, copy->sink.taint.address, 1);
-        bool own = origin ? origin->space == SPACE_LOCAL : !copy->sink.taint.address;
+        bool own = !copy->sink.taint.address || is_from_local_array(block, copy->sink.taint);
         bool regular = own || !(copy->bytes & block->stored[judged].ever_clean);
         if (!in_struct || !regular) report(block, copy->sink);
     }

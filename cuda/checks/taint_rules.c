@@ -204,7 +204,8 @@ static Taint arithmetic(const Instruction *at, const TaintedValue *in)
 {
     if (at->opcode >= OPCODE_VADD2 && at->opcode <= OPCODE_VSET4 && !instruction_has_modifier(at, MOD_ADD))
         return by_parts(at, in, at->opcode < OPCODE_VADD4 ? 16 : 8, 32);
-    if (at->opcode == OPCODE_SET || at->opcode == OPCODE_TESTP) return whole(in);
+    if (at->opcode == OPCODE_SET) return type_of_halves(at->source_type) ? by_parts(at, in, 16, 32) : whole(in);
+    if (at->opcode == OPCODE_TESTP) return whole(in);
     if (type_of_halves(at->type)) return by_parts(at, in, 16, 32);
     if (type_is_float(at->type)) return part(at, in, taint_bits_of_type(at->type));
     if (instruction_has_modifier(at, MOD_SAT)) return whole(in);

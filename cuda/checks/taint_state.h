@@ -22,6 +22,8 @@ typedef struct {
     uint32_t detoured;          // lanes that a tainted branch steered, until its ways meet again
     uint32_t strayed;           // lanes that may have changed any shared or local byte, for good
     TaintHold detours[WARP_SIZE], strays[WARP_SIZE];
+    uint64_t run_ends[WARP_SIZE]; // of each lane's latest stores to a buffer, one straight after another
+    uint32_t clean_runs;          // lanes in whose run some byte was clean
 } TaintedWarp;
 
 // Of the bytes that one instruction has stored to buffers.

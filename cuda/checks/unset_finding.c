@@ -32,6 +32,7 @@ static void add_hole(Finding *finding, const Launch *launch, UnsetHome home, con
 {
     uint64_t unit =
         home.buffer ? (uint64_t)buffer_pointer_unit(launch, home.buffer) : variable_layout(home.variable).value_bytes;
+    if (unit && (use->hole.first % unit || (use->hole.last + 1) % unit)) unit = 0; // parts of cells
     uint64_t count = divide_up(use->hole.bytes, MAX(unit, 1));
     if (finding->space == SPACE_LOCAL || count == 1) return;
     finding_add(finding, PART_MESSAGE, "unset-cells", fact_count("count", count), fact_number("in_bytes", !unit),

@@ -9,6 +9,8 @@ SOURCE = r"""
               const int n = min(64, w - (int)blockIdx.x * 64); const bool inside = x < w
 struct Padded { char flag; double value; short count; };
 struct Hits { int count; float values[7]; };
+struct Name { char letters[300]; };
+__device__ Name names[1024];
 __device__ Padded padded[1024];
 __device__ float4 points[1024];
 __device__ Hits hits[1024];
@@ -74,6 +76,28 @@ KERNEL(partlyFilledList) {
     for (int k = 0; k < x % 7; k++) own.values[own.count++] = in[i] + k;
     hits[i] = own;
     out[i] = in[i];
+}
+KERNEL(longPartlyFilledList) {
+    PLACE;
+    if (!inside) return;
+    Name own;
+    int length = 0;
+    while (length < x % 70) own.letters[length++] = in[i];
+    own.letters[length] = 0;
+    names[i] = own;
+    out[i] = in[i];
+}
+KERNEL(medianOfTooFew) {
+    PLACE;
+    if (!inside) return;
+    float sorted[9];
+    int count = 0;
+    for (int k = max(x - 8, 0); k <= x; k++) {
+        int j = count++;
+        for (; j > 0 && sorted[j - 1] > in[i - x + k]; j--) sorted[j] = sorted[j - 1];
+        sorted[j] = in[i - x + k];
+    }
+    out[i] = sorted[4];
 }
 KERNEL(integerTimesZero) {
     PLACE; __shared__ int a[64], b[64];
@@ -200,6 +224,7 @@ def line_with(text):
         "rubbishInShuffles",
         "structPadding",
         "partlyFilledList",
+        "longPartlyFilledList",
         "integerTimesZero",
         "setOnlyWhereUsed",
         "noBarrier",
@@ -214,12 +239,13 @@ def test_a_value_that_is_dropped_or_raced_for_is_not_reported(unset, backend, en
     [
         ("floatTimesZero", "warning", "tile-not-filled", "shared", "multiplied by zero"),
         ("returnsEarly", "error", "tile-not-filled", "shared", "28 threads of that block return before the barrier"),
-        ("largestOfTooMany", "error", "tile-not-filled", "shared", "the first is tile[36] and the last tile[63]"),
+        ("largestOfTooMany", "error", "tile-not-filled", "shared", "28 unset cells, from tile[36] to tile[63]"),
         ("vectorPastTheData", "error", "tile-not-filled", "shared", "reads tile[62]"),
         ("counterAsIndex", "error", "never-set", "shared", "reads count"),
         ("flagNotCleared", "error", "never-set", "shared", "branches on the value"),
         ("sumNotCleared", "error", "never-set", "local", "600 elements of out"),
         ("shuffledFromPastTheEdge", "error", "never-set", "local", "6 elements of out"),
+        ("medianOfTooFew", "error", "never-set", "local", "24 elements of out"),
         ("localBins", "error", "never-set", "local", "600 elements of out"),
     ],
 )

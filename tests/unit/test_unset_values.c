@@ -238,6 +238,19 @@ static void test_a_read_that_races_with_the_write_is_left_to_the_race(void **sta
                      1);
 }
 
+// Only the last block reads the tile, and it waits for the others first.
+static void test_a_block_that_waits_for_others_is_followed(void **state)
+{
+    (void)state;
+    assert_int_equal(
+        findings_of("mov.u32 %r5, %ctaid.x; setp.ne.u32 %p0, %t, 0; @%p0 bra GO;"
+                    "WAIT: ld.acquire.gpu.global.u32 %r6, [%in+768]; setp.ne.u32 %p1, %r6, %r5; @%p1 bra WAIT;"
+                    "red.release.gpu.global.add.u32 [%in+768], 1;"
+                    "GO: bar.sync 0; setp.eq.u32 %p0, %r5, 2; @%p0 ld.shared.u32 %r0, [tile];"
+                    "add.u32 %r0, %r0, 1; st.global.u32 [%mine], %r0;"),
+        1);
+}
+
 int main(void)
 {
     test_backend();
@@ -245,6 +258,7 @@ int main(void)
         cmocka_unit_test(test_marks_the_words_that_change_with_the_fill),
         cmocka_unit_test(test_what_a_launch_writes_first_is_set),
         cmocka_unit_test(test_a_read_that_races_with_the_write_is_left_to_the_race),
+        cmocka_unit_test(test_a_block_that_waits_for_others_is_followed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
