@@ -4,6 +4,7 @@
 //   CLOSE     cells are large, and channels that differ show apart
 //   OUTLINES  blocks are large enough to outline
 //   FADED     they are too small to tell apart  LIT       a thread is inspected, or playback is on
+//   FLAWS     checks have marked something, which FAULTS includes
 // and for the buffer's format, for one channel or all, and for blocks whose threads are a power of two (EVEN_BLOCKS).
 
 uniform ivec2 plane_size, image_size;
@@ -17,6 +18,9 @@ uniform float contrast; // falls as blocks shrink to a screen pixel, where their
 uniform bool of_loads, has_nans;
 uniform usamplerBuffer expected;
 uniform float tolerance;
+uniform usamplerBuffer flaw_map;      // cuda/trace/flaws.h
+uniform uint flaw_tiles;              // the offset there of the pyramid level in use
+uniform uvec2 flaw_looks[FLAW_COUNT]; // a colour and a pattern
 out vec4 fragment;
 
 const uint NOBODY = 0xFFFFFFFFu;
@@ -102,6 +106,17 @@ uint tile_marks(ivec2 pixel)
     return bits_at(tiles.x + tile.y * tiles.y + tile.x) & 255u;
 }
 
+uint flaws_of(Spot spot, int k)
+{
+    return FLAWS != 0 ? bits_in(flaw_map, true, (spot.offset + uint(max(k, 0)) * strides.z) / ELEMENT_BYTES) & 255u : 0u;
+}
+
+uint tile_flaws(ivec2 pixel)
+{
+    uvec2 tile = uvec2(pixel) >> tiles.z;
+    return bits_in(flaw_map, true, flaw_tiles + tile.y * tiles.y + tile.x) & 255u;
+}
+
 vec3 cost_colour(uint warp)
 {
     uint ideal = warp_tally(warp, of_loads ? WARP_LOAD_IDEAL : WARP_STORE_IDEAL);
@@ -177,6 +192,16 @@ vec3 with_marks(vec3 colour, uint marks, float wash)
     return colour;
 }
 
+// Of several, the first shows.
+vec3 with_flaws(vec3 colour, uint flaws, float wash)
+{
+    for (uint flaw = 0u; flaw < FLAW_COUNT; flaw++) {
+        uvec2 look = flaw_looks[flaw];
+        if ((flaws & BIT(flaw)) != 0u) return marked(colour, RGB(look.x), look.y, wash);
+    }
+    return colour;
+}
+
 // Pixels at the very edge are where faults gather, so the screen pixel that holds one shows it.
 ivec2 sampled_cell(vec2 point)
 {
@@ -207,7 +232,7 @@ void main()
 
     // Close up, a pixel whose channels have different owners is drawn as a band for each.
     int k = spot.channel;
-    uint owner = owner_of(spot, k), marks = FAULTS != 0 ? marks_of(owner) : 0u;
+    uint owner = owner_of(spot, k), marks = FAULTS != 0 ? marks_of(owner) : 0u, flaws = flaws_of(spot, k);
     float wrong = VIEW == VIEW_DIFFERENCE ? departure(spot.offset + uint(max(k, 0)) * strides.z) : 0.0;
     bool apart = false;
     if (k < 0 && (CLOSE != 0 || (FAULTS != 0 && FAR == 0))) {
@@ -215,6 +240,7 @@ void main()
             uint other = owner_of(spot, i);
             apart = apart || other != owner;
             marks |= marks_of(other);
+            flaws |= flaws_of(spot, i);
             if (owner <= OWNER_FLAGS) owner = other;
             if (VIEW == VIEW_DIFFERENCE) wrong = max(wrong, departure(spot.offset + uint(i) * strides.z));
         }
@@ -224,6 +250,7 @@ void main()
         k = min(int(down), CHANNELS - 1);
         owner = owner_of(spot, k);
         marks = marks_of(owner);
+        flaws = flaws_of(spot, k);
     }
     uvec2 place = place_of(owner);
     bool written = place.x != NOBODY, waiting = LIT != 0 && written && place.x * block_size.z + place.y >= played;
@@ -237,6 +264,7 @@ void main()
     } else {
         // What a contested or raced element holds is chance, so only the result view shows it.
         if (VIEW != VIEW_RESULT && (marks & (BIT(MARK_CONTESTED) | BIT(MARK_RACED))) != 0u) colour = vec3(0.4);
+        if ((flaws & FLAWS_OF_CHANCE) != 0u) colour = vec3(0.4);
         if (VIEW != VIEW_RESULT) colour = tinted(colour, owner, place);
         if (FAULTS != 0) {
             vec3 sound = colour;
@@ -248,6 +276,9 @@ void main()
             if (VIEW == VIEW_DIFFERENCE && (marks & BIT(MARK_MISMATCH)) != 0u)
                 colour = with_marks(colour, BIT(MARK_MISMATCH), 0.4 + 0.5 * sqrt(wrong));
             else if (marks != 0u) colour = with_marks(colour * (written ? 0.6 : 0.25), marks, written ? 0.35 : 0.24);
+            else if (flaws != 0u) colour = with_flaws(colour * 0.45, flaws, 0.25);
+            else if (FLAWS != 0 && FAR != 0 && played == NOBODY && near == 0u)
+                colour = with_flaws(colour, tile_flaws(spot.pixel), tile_wash);
             else if (FAR != 0 && played == NOBODY) colour = with_marks(colour, near, tile_wash);
             faulty = colour != sound;
             if (FAR != 0 && (near & BIT(MARK_NOT_FINITE)) != 0u && special == 0u) special = has_nans ? 2u : 1u;

@@ -23,6 +23,11 @@ float ink(uint pattern, vec2 point)
     if (pattern == PATTERN_DOTS) return float(max(within.x, within.y) < 0.25);
     if (pattern == PATTERN_BARS) return float(within.y < 0.25);
     if (pattern == PATTERN_CHECKS) return float((within.x < 0.5) != (within.y < 0.5));
+    if (pattern == PATTERN_COLUMNS) return float(within.x < 0.375);
+    if (pattern == PATTERN_RINGS) return float(abs(length(within - vec2(0.53, 0.52)) - 0.3) < 0.1);
+    if (pattern == PATTERN_ZIGZAG) return float(fract(p.y + abs(within.x - 0.5)) < 0.3);
+    if (pattern == PATTERN_WEDGES) return float(abs(within.x - 0.53) < 0.6 * within.y - 0.15);
+    if (pattern == PATTERN_DASHES) return float(within.y < 0.25 && fract(0.5 * (p.x + floor(p.y))) < 0.5);
     return 1.0;
 }
 

@@ -20,7 +20,8 @@ static BufferSummary buffer_summary_from(const Summary *summary, const SummaryJo
     const uint64_t *peaks = summary->peaks;
     BufferSummary result = {.nans = summary->sums[SUM_NANS],
                             .infinities = summary->sums[MARK_NOT_FINITE] - summary->sums[SUM_NANS],
-                            .alpha_all_zero = job->wants_alpha && !peaks[PEAK_ALPHA]};
+                            .alpha_all_zero = job->wants_alpha && !peaks[PEAK_ALPHA],
+                            .has_orderly_writers = peaks[PEAK_ORDERLY_WRITERS]};
     for (Mark mark = 0; mark < MARK_COUNT; mark++) result.marked[mark] = region_from(summary, &job->shape, mark);
     uint64_t written = shape_elements(&job->shape) - summary->sums[MARK_UNWRITTEN];
     if (written)

@@ -16,6 +16,9 @@ typedef enum {
     FLAW_COUNT
 } Flaw;
 
+// An element with one of these may hold something else in another run.
+enum { FLAWS_OF_CHANCE = 1 << FLAW_FROM_RACE | 1 << FLAW_FROM_UNSET };
+
 static inline uint64_t flaw_map_pyramid(const Shape *shape)
 {
     return round_up(shape_bytes(shape) / element_size(shape->type), 16);

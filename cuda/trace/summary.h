@@ -32,6 +32,7 @@ enum {
     PEAK_LOWEST,
     PEAK_HIGHEST,
     PEAK_ALPHA,
+    PEAK_ORDERLY_WRITERS,
     PEAK_COUNT
 };
 
@@ -133,8 +134,9 @@ PORTABLE void summarise_owners_along(const SummaryJob *job, Summary *summary, St
     const uint32_t *owners = job->owners + line_start;
     for (uint64_t cell = stretch.from >> shift, end = stretch.to >> shift; cell < end;) {
         uint64_t first = cell;
-        uint32_t marks = owner_marks(owners[cell++]);
-        while (cell < end && owner_marks(owners[cell]) == marks) cell++;
+        uint32_t marks = owner_marks(owners[cell]), flags = owners[cell++];
+        while (cell < end && owner_marks(owners[cell]) == marks) flags |= owners[cell++];
+        if (flags & OWNER_SEVERAL && !(marks & 1U << MARK_CONTESTED)) summary->peaks[PEAK_ORDERLY_WRITERS] = 1;
         Stretch alike = {stretch.line, first << shift, cell << shift};
         if (!(marks & 1U << MARK_UNWRITTEN))
             summary_add_written(job, summary, line_start + first, line_start + cell - 1, cell - first);

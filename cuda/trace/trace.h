@@ -22,6 +22,7 @@ typedef struct {
     double lowest, highest;
     uint64_t nans, infinities;
     bool alpha_all_zero;
+    bool has_orderly_writers; // some cell has several and is not contested
 } BufferSummary;
 
 typedef struct {

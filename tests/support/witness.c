@@ -120,9 +120,9 @@ static bool conclude(const CheckOutcome *outcome, GArray *findings)
 DEFINE_CHECK(witness, hear, .reads_buffer_states = true, .wanted = wanted, .prepare = prepare, .conclude = conclude);
 
 #ifndef __CUDACC__
-static Blob *compile_witness(void)
+Blob *test_check_compile(const char *path)
 {
-    static const char source[] = "#include \"tests/support/witness.c\"\n";
+    char *source = g_strdup_printf("#include \"%s\"\n", path);
     g_auto(Error) error = {0};
     char *root = g_get_current_dir();
     Workspace *workspace =
@@ -135,6 +135,7 @@ static Blob *compile_witness(void)
     assert_succeeds(ptx, &error);
     workspace_destroy(workspace);
     blob_release(text);
+    g_free(source);
     g_free(root);
     return ptx;
 }
@@ -142,7 +143,7 @@ static Blob *compile_witness(void)
 Check witness_check(CheckStage stage, bool for_gpu)
 {
     static Blob *ptx;
-    if (for_gpu && !ptx) ptx = compile_witness();
+    if (for_gpu && !ptx) ptx = test_check_compile("tests/support/witness.c");
     Check check = check_witness;
     check.stage = stage;
     check.ptx = ptx ? (const char *)ptx->data : NULL;

@@ -36,4 +36,7 @@ extern Witness witness;
 
 // It raises one finding, of KIND_IDLE at line WitnessLog.ends. `for_gpu` has nvcc compile it, once.
 Check witness_check(CheckStage stage, bool for_gpu);
+
+// The PTX of a check that the build does not know.
+Blob *test_check_compile(const char *path);
 #endif

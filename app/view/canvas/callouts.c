@@ -106,10 +106,10 @@ static Position telling_pixel(const Frame *frame, const Finding *finding)
     const Region *region = &frame->summary->marked[finding->kind == KIND_UNWRITTEN ? MARK_UNWRITTEN : MARK_CONTESTED];
     uint64_t bounds = (uint64_t)(region->right - region->left + 1) * (region->bottom - region->top + 1);
     bounds *= region->back - region->front + 1;
-    bool has_region = finding->kind == KIND_UNWRITTEN || finding->kind == KIND_CONTESTED;
+    bool has_region = finding->located && (finding->kind == KIND_UNWRITTEN || finding->kind == KIND_CONTESTED);
     if (!has_region || region->count != bounds * shape->channels || frame->state->camera.zoom > 0 ||
         frame_is_close(frame))
-        return finding->pixel;
+        return finding_spot(frame, finding).pixel;
     uint32_t slice = CLAMP(frame->plane.slice, region->front, region->back);
     return (Position){(region->left + region->right) / 2, (region->top + region->bottom) / 2, slice, 0};
 }

@@ -1,5 +1,6 @@
 #include "app/view/canvas/canvas.h"
 
+#include "app/view/gl/flaw_looks.h"
 #include "app/view/model/labels.h"
 
 enum { FEWEST_COLOURS = 5, MANY_BLOCKS = 1 << 19 };
@@ -71,7 +72,8 @@ static void set_viewport(const Frame *frame, Renderer *renderer, const Viewport 
 {
     const Launch *launch = frame->launch;
     trace_buffers_bind(&renderer->buffers, program, &frame->trace->layout,
-                       frame->view == VIEW_DIFFERENCE ? frame->buffer->expected : NULL);
+                       frame->view == VIEW_DIFFERENCE ? frame->buffer->expected : NULL,
+                       frame_flaws(frame) ? frame->trace->flaws : NULL);
     // From the first cell that shows, so that the floats stay small.
     Cell first = {0, 0}, end;
     viewport_visible(viewport, frame->plane.reach, &first, &end);
@@ -106,7 +108,7 @@ static void set_tiles(const Frame *frame, const Viewport *viewport, GLuint progr
 {
     const Shape *shape = &frame->buffer->shape;
     double scale = fmin(viewport->scale_x / frame->plane.aspect, viewport->scale_y);
-    uint64_t offset = frame->trace->layout.pyramid + pyramid_start(shape, frame->plane.slice);
+    uint64_t offset = pyramid_start(shape, frame->plane.slice);
     uint32_t level = 0;
     while (ldexp(scale, (int)level + 1) < 3 * frame->scale && scale < 1 && pyramid_level_bytes(shape, level) > 1)
         offset += pyramid_level_bytes(shape, level++);
@@ -114,8 +116,21 @@ static void set_tiles(const Frame *frame, const Viewport *viewport, GLuint progr
     uint64_t marked = 0;
     for (Mark mark = 0; mark < MARK_COUNT; mark++)
         marked += frame_marks(frame) >> mark & 1 ? frame->summary->marked[mark].count : 0;
+    for (Flaw flaw = 0; frame_flaws(frame) && flaw < FLAW_COUNT; flaw++) marked += frame->summary->flawed[flaw].count;
     UNIFORM(1f, program, "tile_wash", marked < shape_elements(shape) / 50 ? 0.85F : 0.45F);
-    UNIFORM(3ui, program, "tiles", (GLuint)offset, pyramid_tiles_along(shape->width, level), level + 1);
+    UNIFORM(3ui, program, "tiles", (GLuint)(frame->trace->layout.pyramid + offset),
+            pyramid_tiles_along(shape->width, level), level + 1);
+    UNIFORM(1ui, program, "flaw_tiles", (GLuint)(flaw_map_pyramid(shape) + offset));
+}
+
+static void set_flaw_looks(GLuint program)
+{
+    GLuint looks[FLAW_COUNT][2];
+    for (Flaw flaw = 0; flaw < FLAW_COUNT; flaw++) {
+        looks[flaw][0] = flaw_look(flaw).colour;
+        looks[flaw][1] = flaw_look(flaw).pattern;
+    }
+    UNIFORM(2uiv, program, "flaw_looks", FLAW_COUNT, &looks[0][0]);
 }
 
 static void set_buffer(const Frame *frame, GLuint program)
@@ -170,7 +185,8 @@ static GLuint use_program(const Frame *frame, Renderer *renderer, const Viewport
         {"ONE_CHANNEL", "", frame->channel >= 0},
         {"EVEN_BLOCKS", "", __builtin_popcountll(dim3_volume(frame->launch->block)) == 1},
         {"FAR", "", fmin(viewport->scale_x / frame->plane.aspect, viewport->scale_y) < 1},
-        {"FAULTS", "", frame_marks(frame) || frame_faulty_threads(frame)},
+        {"FAULTS", "", frame_marks(frame) || frame_flaws(frame) || frame_faulty_threads(frame)},
+        {"FLAWS", "", frame_flaws(frame) != 0},
         {"OUTLINES", "", outline_strength(frame) > 0},
         {"FADED", "", canvas_contrast(frame) < 1},
         {"LIT", "", lit},
@@ -216,6 +232,7 @@ bool canvas_draw(const Frame *frame, Renderer *renderer, const Viewport *viewpor
     if (!program) return false;
     set_buffer(frame, program);
     set_tiles(frame, viewport, program);
+    if (frame_flaws(frame)) set_flaw_looks(program);
     shaders_cover(&renderer->shaders, &renderer->target, canvas_box(frame, viewport));
     return draw_overhang(frame, renderer, viewport, error);
 }

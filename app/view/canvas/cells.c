@@ -53,7 +53,8 @@ static void owner_lines(const Frame *frame, uint32_t owner, CellLine lines[2])
 // What a contested or raced element holds is chance, so only the result view shows it.
 static const char *value_of(const Frame *frame, const ElementSample *sample, int most_characters)
 {
-    bool chance = owner_is_contested(sample->owner) || sample->owner & OWNER_RACED;
+    bool chance = owner_is_contested(sample->owner) || sample->owner & OWNER_RACED ||
+                  frame_flaws_at(frame, sample->offset) & FLAWS_OF_CHANCE;
     return chance && frame->view != VIEW_RESULT
                ? "?"
                : label_value(frame, frame->buffer->shape.type, sample->value, most_characters);

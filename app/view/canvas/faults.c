@@ -63,6 +63,10 @@ static bool consider_slices(const Frame *frame, Renderer *renderer, FaultSearch 
         uint64_t offset = frame->trace->layout.pyramid + pyramid_start(shape, slice);
         trace_buffers_read(&renderer->buffers, offset, (size_t)width * height, tiles);
         consider_patches(search, tiles, width, height, slice);
+        const Blob *flaws = frame->trace->flaws;
+        if (flaws)
+            consider_patches(search, flaws->data + flaw_map_pyramid(shape) + pyramid_start(shape, slice), width, height,
+                             slice);
         if (search->found && (search->at.z != search->from.z || is_ahead(search, search->at))) break;
     }
     free(tiles);
@@ -73,6 +77,7 @@ static bool is_faulty(const Frame *frame, const ElementSample *sample)
 {
     const Buffer *buffer = frame->buffer;
     if (buffer->must_be_filled && !owner_exists(sample->owner)) return true;
+    if (frame_flaws_at(frame, sample->offset)) return true;
     if (owner_is_contested(sample->owner) || sample->owner & OWNER_RACED || !isfinite(sample->value)) return true;
     return buffer->expected &&
            !(fabs(sample->value - retyped_value(buffer->expected_type, buffer->expected->data, buffer->shape.type,
@@ -103,7 +108,8 @@ bool fault_after_pin(const Frame *frame, Renderer *renderer, Position *at, Error
         const Finding *finding = frame_finding(frame, i);
         bool in_pyramid =
             finding->kind == KIND_UNWRITTEN || finding->kind == KIND_CONTESTED || finding->kind == KIND_MISMATCH;
-        if (!in_pyramid && finding_shows_in(frame, finding)) consider(&search, finding->pixel, false);
+        if (!in_pyramid && finding_shows_in(frame, finding))
+            consider(&search, finding_spot(frame, finding).pixel, false);
     }
     if (!search.found) return FAIL(error, "There is no fault in %s to go to.", frame->buffer->name);
     *at = search.at;

@@ -17,7 +17,7 @@ ElementSample *gather_samples(Renderer *renderer, const Picture *picture, Lattic
     GLuint program =
         shaders_use(&renderer->shaders, PROGRAM_GATHER, trace_buffers_define(&renderer->buffers), &target, error);
     if (!program) return NULL;
-    trace_buffers_bind(&renderer->buffers, program, &picture->scene.record->trace.layout, NULL);
+    trace_buffers_bind(&renderer->buffers, program, &picture->scene.record->trace.layout, NULL, NULL);
     UNIFORM(1ui, program, "first_offset", (GLuint)lattice.first);
     UNIFORM(3ui, program, "counts", lattice.counts[0], lattice.counts[1], lattice.counts[2]);
     UNIFORM(3ui, program, "steps", (GLuint)lattice.steps[0], (GLuint)lattice.steps[1], (GLuint)lattice.steps[2]);

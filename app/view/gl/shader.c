@@ -3,6 +3,7 @@
 #include "app/view/gl/theme.h"
 #include "app/view/model/state.h"
 #include "cuda/base/embedded.h"
+#include "cuda/trace/flaws.h"
 
 enum { MAX_FILES = 5 };
 
@@ -37,7 +38,8 @@ static const struct {
     SHARE_FIELD(WARP_LOAD_SECTORS, load_sectors), SHARE_FIELD(WARP_LOAD_IDEAL, load_ideal),
     SHARE_FIELD(WARP_STORE_SECTORS, store_sectors), SHARE_FIELD(WARP_STORE_IDEAL, store_ideal),
     SHARE(PATTERN_RISING), SHARE(PATTERN_FALLING), SHARE(PATTERN_CROSS), SHARE(PATTERN_DOTS), SHARE(PATTERN_BARS),
-    SHARE(PATTERN_CHECKS), SHARE(COLOUR_CANVAS), SHARE(COLOUR_ONCE), SHARE(COLOUR_ATOMICS),
+    SHARE(PATTERN_CHECKS), SHARE(PATTERN_COLUMNS), SHARE(PATTERN_RINGS), SHARE(PATTERN_ZIGZAG), SHARE(PATTERN_WEDGES),
+    SHARE(PATTERN_DASHES), SHARE(FLAW_COUNT), SHARE(FLAWS_OF_CHANCE), SHARE(COLOUR_CANVAS), SHARE(COLOUR_ONCE), SHARE(COLOUR_ATOMICS),
     SHARE(COLOUR_TINT_0), SHARE(COLOUR_TINT_1), SHARE(COLOUR_TINT_2), SHARE(COLOUR_TINT_3), SHARE(COLOUR_TINT_4),
     SHARE(COLOUR_TINT_5), SHARE(COLOUR_TINT_6), SHARE(COLOUR_TINT_7),
     SHARE(COLOUR_THREAD_0), SHARE(COLOUR_THREAD_X), SHARE(COLOUR_THREAD_Y),
@@ -125,6 +127,7 @@ static GLuint build(ProgramKind kind, const char *defines, Error *error)
     glUseProgram(program);
     UNIFORM(1i, program, "trace_buffer", UNIT_TRACE_BUFFER);
     UNIFORM(1i, program, "expected", UNIT_EXPECTED);
+    UNIFORM(1i, program, "flaw_map", UNIT_FLAWS);
     UNIFORM(1i, program, "atlas", UNIT_ATLAS);
     return program;
 }

@@ -10,7 +10,7 @@ typedef enum { PROGRAM_CANVAS, PROGRAM_OVERHANG, PROGRAM_GATHER, PROGRAM_PAINT, 
 typedef enum { SHAPE_BOX, SHAPE_LINE, SHAPE_GLYPH } ShapeKind;
 
 enum { GATHER_SIDE = 256, SHADERS_KEPT = 32 };
-enum { UNIT_TRACE_BUFFER, UNIT_EXPECTED, UNIT_ATLAS }; // texture units
+enum { UNIT_TRACE_BUFFER, UNIT_EXPECTED, UNIT_FLAWS, UNIT_ATLAS }; // texture units
 
 // The framebuffer that is being drawn.
 typedef struct {

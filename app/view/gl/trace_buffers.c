@@ -41,7 +41,8 @@ void trace_buffers_release(TraceBuffers *buffers)
 {
     discard(&buffers->front);
     discard(&buffers->back);
-    discard(&buffers->expected);
+    discard(&buffers->expected.pixels);
+    discard(&buffers->flaws.pixels);
     *buffers = (TraceBuffers){0};
 }
 
@@ -117,21 +118,25 @@ const char *trace_buffers_define(const TraceBuffers *buffers)
     return is_wide(buffers, buffers->front.capacity) ? "#define WIDE_TEXELS 1\n" : "#define WIDE_TEXELS 0\n";
 }
 
-// Always in wide texels, since in a wider type it may be larger than the trace buffer.
-static void upload_expected(TraceBuffers *buffers, const Blob *expected)
+// Always in wide texels, since --expect in a wider type may be larger than the trace buffer.
+static void upload(UploadedBlob *uploaded, const Blob *blob)
 {
-    if (buffers->expected_id == expected->id) return;
-    if (!allocate(&buffers->expected, round_up(expected->size, WIDE_TEXEL), true, GL_STATIC_DRAW)) return;
-    glBindBuffer(GL_COPY_WRITE_BUFFER, buffers->expected.buffer);
-    glBufferSubData(GL_COPY_WRITE_BUFFER, 0, (GLsizeiptr)expected->size, expected->data);
-    buffers->expected_id = expected->id;
+    if (!blob || uploaded->id == blob->id) return;
+    if (!allocate(&uploaded->pixels, round_up(blob->size, WIDE_TEXEL), true, GL_STATIC_DRAW)) return;
+    glBindBuffer(GL_COPY_WRITE_BUFFER, uploaded->pixels.buffer);
+    glBufferSubData(GL_COPY_WRITE_BUFFER, 0, (GLsizeiptr)blob->size, blob->data);
+    uploaded->id = blob->id;
 }
 
-void trace_buffers_bind(TraceBuffers *buffers, GLuint program, const TraceBufferLayout *layout, const Blob *expected)
+void trace_buffers_bind(TraceBuffers *buffers, GLuint program, const TraceBufferLayout *layout, const Blob *expected,
+                        const Blob *flaws)
 {
-    if (expected) upload_expected(buffers, expected);
+    upload(&buffers->expected, expected);
+    upload(&buffers->flaws, flaws);
     glActiveTexture(GL_TEXTURE0 + UNIT_EXPECTED);
-    glBindTexture(GL_TEXTURE_BUFFER, buffers->expected.texture);
+    glBindTexture(GL_TEXTURE_BUFFER, buffers->expected.pixels.texture);
+    glActiveTexture(GL_TEXTURE0 + UNIT_FLAWS);
+    glBindTexture(GL_TEXTURE_BUFFER, buffers->flaws.pixels.texture);
     glActiveTexture(GL_TEXTURE0 + UNIT_TRACE_BUFFER);
     glBindTexture(GL_TEXTURE_BUFFER, buffers->front.texture);
     UNIFORM(1ui, program, "owners_offset", (GLuint)layout->owners);

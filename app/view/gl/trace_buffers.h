@@ -13,13 +13,17 @@ typedef struct {
     void *mapped;
 } PixelBuffer;
 
+// A blob that shaders read beside the front buffer.
+typedef struct {
+    PixelBuffer pixels;
+    uint64_t id;
+} UploadedBlob;
+
 typedef struct {
     PixelBuffer front, back;
     bool interop;
     uint64_t texel_limit;
-    PixelBuffer expected; // --expect, beside the front one
-    uint64_t expected_id;
-
+    UploadedBlob expected, flaws;
 } TraceBuffers;
 
 void trace_buffers_start(TraceBuffers *buffers, bool try_interop);
@@ -30,7 +34,9 @@ bool trace_buffers_lend(TraceBuffers *buffers, size_t size, Loan *loan, Error *e
 bool trace_buffers_swap(TraceBuffers *buffers, Error *error);
 
 // Binds the front buffer for a program that includes trace_buffer.glsl, whose defines must hold trace_buffers_define().
-void trace_buffers_bind(TraceBuffers *buffers, GLuint program, const TraceBufferLayout *layout, const Blob *expected);
+// `expected` and `flaws` may be NULL.
+void trace_buffers_bind(TraceBuffers *buffers, GLuint program, const TraceBufferLayout *layout, const Blob *expected,
+                        const Blob *flaws);
 const char *trace_buffers_define(const TraceBuffers *buffers);
 
 // Copies bytes of the front buffer to the host.

@@ -24,28 +24,30 @@ void navigate_to_next_fault(ViewState *state, const Frame *frame, Renderer *rend
         return;
     }
     go_to(state, frame, &frame->buffer->shape, at);
-    if (!frame_marks(frame) && frame->summary->marked[MARK_MISMATCH].count) state->view = VIEW_DIFFERENCE;
+    if (!frame_marks(frame) && !frame->trace->flaws && frame->summary->marked[MARK_MISMATCH].count)
+        state->view = VIEW_DIFFERENCE;
 }
 
 Effect navigate_to_finding(ViewState *state, Frame *frame, size_t number)
 {
     const Finding *finding = frame_finding(frame, number);
     if (!finding) return EFFECT_NONE;
-    uint32_t buffer = launch_buffer_named(frame->launch, finding->buffer);
+    FindingSpot spot = finding_spot(frame, finding);
+    bool located = spot.buffer != NO_BUFFER;
+    uint32_t buffer = located ? spot.buffer : launch_buffer_named(frame->launch, finding->buffer);
     View view = finding_view(finding);
-    if (view == VIEW_COUNT && finding->located && state->view == VIEW_MEMORY && !finding_shows_in(frame, finding))
+    if (view == VIEW_COUNT && located && state->view == VIEW_MEMORY && !finding_shows_in(frame, finding))
         view = VIEW_BLOCKS;
     if (view != VIEW_COUNT && view != state->view) {
         state->view = view;
         state->camera = (Camera){0};
         frame_arrange(frame);
     }
-    if (finding->located && buffer != NO_BUFFER)
-        go_to(state, frame, &frame->launch->buffers[buffer].shape, finding->pixel);
+    if (located)
+        go_to(state, frame, &frame->launch->buffers[buffer].shape, spot.pixel);
     else if (view == VIEW_COUNT)
         state_notify(state, "That finding is about no one pixel.");
-    bool elsewhere =
-        finding->located ? !finding_shows_in(frame, finding) : view == VIEW_MEMORY && buffer != frame->shown;
+    bool elsewhere = located ? !finding_shows_in(frame, finding) : view == VIEW_MEMORY && buffer != frame->shown;
     if (buffer == NO_BUFFER || !elsewhere) return EFFECT_NONE;
     state->buffer = buffer;
     return EFFECT_TRACE;

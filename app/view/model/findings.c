@@ -27,17 +27,46 @@ View finding_view(const Finding *finding)
     }
 }
 
+static Flaw flaw_of(const Finding *finding)
+{
+    switch (finding->kind) {
+    case KIND_RACE:
+    case KIND_CONTESTED: return FLAW_FROM_RACE;
+    case KIND_UNINITIALISED: return FLAW_FROM_UNSET;
+    case KIND_WRAPPED: return FLAW_WRAPPED;
+    case KIND_OVERFLOW: return FLAW_OVERFLOW;
+    case KIND_UNREAD: return FLAW_UNREAD;
+    default: return FLAW_COUNT;
+    }
+}
+
+FindingSpot finding_spot(const Frame *frame, const Finding *finding)
+{
+    const Launch *launch = frame->launch;
+    FindingSpot spot = {finding->located ? launch_buffer_named(launch, finding->buffer) : NO_BUFFER, finding->pixel};
+    Flaw flaw = flaw_of(finding);
+    if (spot.buffer != NO_BUFFER || flaw == FLAW_COUNT || finding->severity == SEVERITY_NOTE) return spot;
+    for (uint32_t i = 0; i < launch->buffer_count && spot.buffer == NO_BUFFER; i++) {
+        uint32_t buffer = (frame->shown + i) % launch->buffer_count;
+        const Region *spoilt = &frame->trace->buffers[buffer].flawed[flaw];
+        if (spoilt->count && shape_position(&launch->buffers[buffer].shape, (int64_t)spoilt->first, &spot.pixel))
+            spot.buffer = buffer;
+    }
+    return spot;
+}
+
 // The threads that overrun an input are those that write the same pixels of the output.
 bool finding_shows_in(const Frame *frame, const Finding *finding)
 {
-    uint32_t buffer = launch_buffer_named(frame->launch, finding->buffer);
-    if (!finding->located || buffer == NO_BUFFER) return false;
+    FindingSpot spot = finding_spot(frame, finding);
+    uint32_t buffer = spot.buffer;
+    if (buffer == NO_BUFFER) return false;
     const Shape *shape = &frame->launch->buffers[buffer].shape;
     const Shape *shown = &frame->buffer->shape;
-    bool in_overhang =
-        finding->kind != KIND_PADDING && (finding->pixel.x >= shown->width || finding->pixel.y >= shown->height);
+    bool in_overhang = finding->kind != KIND_PADDING && (spot.pixel.x >= shown->width || spot.pixel.y >= shown->height);
     if (frame->plane.of_memory && in_overhang) return false;
     return buffer == frame->shown ||
-           (!frame->plane.of_memory && frame->summary->written.count && !frame->trace->buffers[buffer].written.count &&
-            shape->width == shown->width && shape->height == shown->height && shape->depth == shown->depth);
+           (finding->kind != KIND_UNREAD && !frame->plane.of_memory && frame->summary->written.count &&
+            !frame->trace->buffers[buffer].written.count && shape->width == shown->width &&
+            shape->height == shown->height && shape->depth == shown->depth);
 }

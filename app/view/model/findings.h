@@ -13,5 +13,13 @@ const Finding *frame_finding(const Frame *frame, size_t number);
 // The view made for this kind of finding, or VIEW_COUNT where the others show it too.
 View finding_view(const Finding *finding);
 
+typedef struct {
+    uint32_t buffer; // NO_BUFFER for no pixel
+    Position pixel;
+} FindingSpot;
+
+// The pixel that shows a finding. One about a shared or local variable has none, and takes the first that it spoils.
+FindingSpot finding_spot(const Frame *frame, const Finding *finding);
+
 // Whether a finding's pixel has a place in the buffer on show, in any of its slices.
 bool finding_shows_in(const Frame *frame, const Finding *finding);

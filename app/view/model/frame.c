@@ -139,6 +139,20 @@ uint32_t frame_marks(const Frame *frame)
     return marks;
 }
 
+uint32_t frame_flaws(const Frame *frame)
+{
+    if (frame->view == VIEW_RESULT || frame->view == VIEW_DIFFERENCE) return 0;
+    uint32_t flaws = 0;
+    for (Flaw flaw = 0; flaw < FLAW_COUNT; flaw++) flaws |= (uint32_t)(frame->summary->flawed[flaw].count > 0) << flaw;
+    return flaws;
+}
+
+uint32_t frame_flaws_at(const Frame *frame, uint64_t offset)
+{
+    const Blob *map = frame->trace->flaws;
+    return map ? map->data[offset / element_size(frame->buffer->shape.type)] : 0;
+}
+
 // A thread that does several things wrong counts once for each.
 uint64_t frame_faulty_threads(const Frame *frame)
 {

@@ -62,4 +62,6 @@ void frame_arrange(Frame *frame);
 bool frame_is_close(const Frame *frame); // cells are large enough to tell apart
 bool frame_shows_input(const Frame *frame);
 uint32_t frame_marks(const Frame *frame); // a bit for each Mark that the buffer has and the view shows
+uint32_t frame_flaws(const Frame *frame); // likewise for each Flaw
+uint32_t frame_flaws_at(const Frame *frame, uint64_t offset); // those of one element, whatever the view
 uint64_t frame_faulty_threads(const Frame *frame);

@@ -1,5 +1,6 @@
 #include "app/view/panel/finding_list.h"
 
+#include "app/report/coverage.h"
 #include "app/report/wording.h"
 #include "app/view/canvas/badge.h"
 #include "app/view/model/findings.h"
@@ -75,6 +76,9 @@ void finding_list_write(Panel *panel)
     else if (!count)
         page_line(&panel->page, COLOUR_GOOD, "✓ No fault in this launch, at this size.");
     write_list(panel, 0, count);
+    if (frame->diagnosis && !diagnosis_has_error(frame->diagnosis) && (!count || panel_affords(panel, DEPTH_SHORT)))
+        page_line(&panel->page, COLOUR_DIM, "Not checked: %s.",
+                  label_taken(frame, coverage_not_checked(frame->scene->record)));
 
     if (!frame_host_findings(frame)) return;
     panel_section(panel);

@@ -1,5 +1,6 @@
 #include "app/view/panel/inspector.h"
 
+#include "app/view/gl/flaw_looks.h"
 #include "app/view/model/labels.h"
 #include "app/view/model/question.h"
 #include "cuda/base/text.h"
@@ -172,6 +173,16 @@ static void write_unwritten(Panel *panel, const Inspection *inspection)
     write_deed(panel, inspection);
 }
 
+static void write_flaws(Panel *panel)
+{
+    const Frame *frame = panel->frame;
+    uint32_t flaws = 0;
+    for (uint32_t k = 0; k < frame->subject.channels.count; k++)
+        flaws |= frame_flaws_at(frame, frame->subject.samples[k].offset);
+    for (Flaw flaw = 0; flaw < FLAW_COUNT; flaw++)
+        if (flaws >> flaw & 1) page_line(&panel->page, flaw_look(flaw).colour, "%s", flaw_look(flaw).words);
+}
+
 static void write_pixel(Panel *panel, const Inspection *inspection)
 {
     const Frame *frame = panel->frame;
@@ -180,6 +191,7 @@ static void write_pixel(Panel *panel, const Inspection *inspection)
     write_in_and_out(panel);
     if (panel_affords(panel, DEPTH_BRIEF)) write_offset(panel);
     page_skip(&panel->page, 0.3F);
+    write_flaws(panel);
     if (frame->question.visitors == VISITORS_NONE) {
         write_unwritten(panel, inspection);
     } else if (inspection && inspection->has_visitors &&

@@ -2,6 +2,7 @@
 
 #include "app/view/canvas/canvas.h"
 #include "app/view/canvas/cells.h"
+#include "app/view/gl/flaw_looks.h"
 #include "app/view/gl/page.h"
 #include "app/view/model/labels.h"
 #include "app/view/model/question.h"
@@ -66,8 +67,8 @@ static void explain_threads(const Frame *frame, Page *page)
 static void explain_writes(const Frame *frame, Page *page)
 {
     pattern_entry(page, PATTERN_SOLID, COLOUR_ONCE, "one writer");
-    if (frame->trace->tally.touched[ACCESS_ATOMIC] >> frame->shown & 1)
-        pattern_entry(page, PATTERN_SOLID, COLOUR_ATOMICS, "several, by atomics");
+    if (frame->summary->has_orderly_writers)
+        pattern_entry(page, PATTERN_SOLID, COLOUR_ATOMICS, "several, by atomics or in turn");
 }
 
 static void explain_coalescing(const Frame *frame, Page *page)
@@ -122,6 +123,10 @@ static void explain_faults(const Frame *frame, Page *page)
     for (Mark mark = 0; mark < COUNT_OF(looks); mark++)
         if (frame_marks(frame) >> mark & 1)
             pattern_entry(page, looks[mark].pattern, looks[mark].colour, looks[mark].words);
+    for (Flaw flaw = 0; flaw < FLAW_COUNT; flaw++) {
+        FlawLook look = flaw_look(flaw);
+        if (frame_flaws(frame) >> flaw & 1) pattern_entry(page, look.pattern, look.colour, look.words);
+    }
     if (frame->summary->nans)
         pattern_entry(page, PATTERN_CHECKS, COLOUR_NAN,
                       label_printf(frame, "%s NaN", grouped(frame->summary->nans).text));

@@ -5,6 +5,7 @@
 #include "app/options/spelling.h"
 #include "app/report/wording.h"
 #include "app/scene/lesson.h"
+#include "app/view/gl/flaw_looks.h"
 #include "app/view/model/labels.h"
 #include "app/view/panel/finding_list.h"
 #include "app/view/panel/inspector.h"
@@ -113,6 +114,11 @@ static void write_counts(Panel *panel)
                                 grouped(shape_elements(&frame->buffer->shape)).text,
                                 grouped(marked[MARK_UNWRITTEN].count).text,
                                 grouped(marked[MARK_CONTESTED].count).text));
+    for (Flaw flaw = 0; flaw < FLAW_COUNT; flaw++)
+        if (frame->summary->flawed[flaw].count)
+            page_field(
+                page, "marked", NAME_WIDTH, COLOUR_TEXT,
+                label_printf(frame, "%s: %s", grouped(frame->summary->flawed[flaw].count).text, flaw_look(flaw).words));
     page_field(
         page, "outside", NAME_WIDTH, COLOUR_TEXT,
         label_printf(frame, "%s: %s threads store, %s\u00A0load", label_shortened(frame, frame->buffer->name, 12),
