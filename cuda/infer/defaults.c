@@ -1,5 +1,6 @@
 #include "cuda/infer/defaults.h"
 
+#include "cuda/infer/tile_side.h"
 #include "cuda/ir/kernel_info.h"
 
 static bool lacks_shared_memory(const GivenLaunch *given, const InferredLaunch *inferred)
@@ -50,8 +51,11 @@ void defaults_note(const GivenLaunch *given, const InferredLaunch *inferred, con
     if (given->fit.stage == FIT_OFF) {
         premises->ill_suited = !given->has_arguments && note_ill_suited(given, inferred, launch, base);
         premises->assumed_channels = note_if(inferred, ASSUMED_CHANNELS, inferred->assumed_channels);
-        note_if(inferred, ASSUMED_BLOCK,
-                !given->has_block && !inferred->traits.is_linear && kernel_has_own_block(given->kernel));
+        if (note_if(inferred, ASSUMED_BLOCK,
+                    !given->has_block && !inferred->traits.is_linear && kernel_has_own_block(given->kernel))) {
+            uint32_t side = tile_side(given->kernel, false);
+            premises->ill_suited |= side && side != launch->block.y;
+        }
     }
     note_variables(given, inferred, launch);
 }

@@ -41,6 +41,7 @@ double fit_misfit(const Record *record)
     const Region *marked = trace->buffers[BUFFER_OUT].marked;
     bool only_atomic = (tally->touched[ACCESS_ATOMIC] & ~tally->touched[ACCESS_STORE]) >> BUFFER_OUT & 1;
     uint64_t elements = marked[MARK_CONTESTED].count + (only_atomic ? 0 : marked[MARK_UNWRITTEN].count), threads = 0;
+    elements += trace->buffers[BUFFER_OUT].flawed[FLAW_FROM_UNSET].count; // as from a block smaller than its tile
     for (size_t i = 0; i < COUNT_OF(tally->buffers); i++)
         threads += tally->buffers[i].faults[FAULT_OOB_LOAD].threads + tally->buffers[i].faults[FAULT_OOB_STORE].threads;
     return (double)elements / (double)shape_elements(&launch->buffers[BUFFER_OUT].shape) +
@@ -67,8 +68,8 @@ static FitTrial try_candidate(FitSearch *search, LaunchCandidate candidate)
     if (!record) return trial;
     g_auto(Error) refusal = {0};
     record->launch.step_limit = divide_up(TRIAL_STEPS, launch_threads(&record->launch));
-    if (analyse_trace(record, search->tracer, &(TraceOptions){.cancel = search->cancel, .counts_only = true},
-                      &refusal)) {
+    TraceOptions options = {.cancel = search->cancel, .counts_only = !record->launch.kernel->shared_bytes};
+    if (analyse_trace(record, search->tracer, &options, &refusal)) {
         trial.misfit = fit_misfit(record);
         trial.price = trial.misfit + price_of_choices(record, &trial.candidate);
     }

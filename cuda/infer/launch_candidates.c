@@ -4,6 +4,7 @@
 
 #include "cuda/infer/pointee.h"
 #include "cuda/infer/source_size.h"
+#include "cuda/infer/tile_side.h"
 #include "cuda/ir/kernel_info.h"
 
 // A trial's sides are multiples of the usual blocks, so that a missing guard does not sway the choice.
@@ -109,11 +110,12 @@ static Dim3 choose_block(const Kernel *kernel, Dim3 tile, InferredLaunch *inferr
     if (!kernel_reads(kernel, SPECIAL_TID_X) && !kernel_reads(kernel, SPECIAL_TID_Y)) return (Dim3){1, 1, 1};
     if (kernel_reads(kernel, SPECIAL_TID_Z) && !kernel_reads(kernel, SPECIAL_CTAID_Z)) // a thread for each channel
         return (Dim3){16, 16, 3 + (uint32_t)candidate_choose(&inferred->candidate, VARY_BLOCK, 2)};
-    const uint32_t x = tile.x, y = tile.y;
-    const uint32_t flat[][2] = {{x, 1}, {LINEAR_BLOCK, 1}, {128, 1}, {64, 1}, {32, 1}, {512, 1}, {1024, 1}, {x + 2, 1}};
-    const uint32_t tiles[][2] = {{x, y},         {16, 16},       {32, 32}, {8, 8},  {32, 8}, {x + 2, y + 2},
-                                 {x + 4, y + 4}, {x + 6, y + 6}, {32, 16}, {16, 8}, {32, 4}};
     bool linear = inferred->traits.is_linear;
+    const uint32_t x = tile.x, y = tile.y, side = tile_side(kernel, linear);
+    const uint32_t flat[][2] = {{x, 1},  {side, 1}, {LINEAR_BLOCK, 1}, {128, 1},  {64, 1},
+                                {32, 1}, {512, 1},  {1024, 1},         {x + 2, 1}};
+    const uint32_t tiles[][2] = {{x, y},         {side, side},   {16, 16},       {32, 32}, {8, 8},  {32, 8},
+                                 {x + 2, y + 2}, {x + 4, y + 4}, {x + 6, y + 6}, {32, 16}, {16, 8}, {32, 4}};
     Dim3 blocks[MAX(COUNT_OF(flat), COUNT_OF(tiles))];
     size_t count = 0;
     for (size_t i = 0; i < (linear ? COUNT_OF(flat) : COUNT_OF(tiles)); i++) {

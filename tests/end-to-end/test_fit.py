@@ -46,6 +46,8 @@ CORRECT = {
                " int x = blockIdx.x * 16 + a - 1, y = blockIdx.y * 16 + b - 1; t[b][a] = in[a]; __syncthreads();"
                " if (a % 17 && b % 17 && x < w && y < h) out[y * w + x] = t[b + 1][a + 1];",
                "--block 18,18 --grid (w+15)/16,(h+15)/16"),
+    "sized_by_tile": (PICTURES, "__shared__ u8 t[32][32]; XY t[threadIdx.y][threadIdx.x] = in[0]; __syncthreads();"
+                      " if (x < w && y < h) out[y * w + x] = t[threadIdx.y][31 - threadIdx.x];", "--block 32,32"),
     "dynamic": (PICTURES, "extern __shared__ u8 t[]; t[threadIdx.x] = 1; __syncthreads(); INSIDE out[i] = t[0];",
                 "--shared 49152"),
     "filtered": (f"{PICTURES}, float *filter", "INSIDE out[i] = in[i] * filter[24];", "filter:f32:5x5"),
