@@ -9,6 +9,8 @@ const Wording premise_wordings[] = {
     // A kernel alone.
     {"assumed-launch", .fix = "The default launch may not suit this kernel: --fit, or the key a, looks for one that "
                               "does.{has_fix? If it does suit:}"},
+    {"assumed-block",
+     .fix = "The block of {block} was only assumed: if the kernel is written for another, give --block. Otherwise:"},
     {"assumed-channels", .fix = "Or {buffer} is not {format}, which was only assumed: --fit finds the channels, and "
                                 "--buffer {buffer}:{other} or --format {other} sets them."},
     {"no-dynamic-shared", .fix = "This launch has no dynamic shared memory: --shared BYTES gives it some."},

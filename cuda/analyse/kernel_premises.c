@@ -29,8 +29,18 @@ static void doubt_launch(Finding *finding)
     finding_adopt(finding, PART_FIX, &before);
 }
 
+// A tile that is right for another block is left partly unloaded by this one.
+static void doubt_block(Dim3 block, Finding *finding)
+{
+    Finding before = *finding;
+    finding_set(finding, PART_FIX, "assumed-block", fact_size("block", block));
+    finding_adopt(finding, PART_FIX, &before);
+}
+
 static void name_option(const Record *record, Finding *finding)
 {
+    if (finding->kind == KIND_UNINITIALISED && finding->space == SPACE_SHARED && record->alone.assumed_block)
+        doubt_block(record->launch.block, finding);
     uint32_t index = launch_buffer_named(&record->launch, finding->buffer);
     if (index != NO_BUFFER && record->alone.assumed_channels && may_rest_on_channels(finding)) {
         const Shape *shape = &record->launch.buffers[index].shape;

@@ -33,6 +33,7 @@ typedef struct {
 // What a kernel alone was given by default, or by a built-in's switches.
 typedef struct {
     bool assumed_channels; // they were neither stated nor fitted
+    bool assumed_block;    // likewise
     bool ill_suited;       // the kernel plainly wants another size or other threads than the defaults
     bool builtin, unguarded, wrong_stride;
 } KernelPremises;

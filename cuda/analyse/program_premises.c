@@ -72,7 +72,8 @@ static void own_up_to_shape(Finding *finding, const Shape *shape)
     bool only_by_shape = finding->kind == KIND_PADDING || finding->kind == KIND_WRAPPED;
     if (only_by_shape && finding->severity == SEVERITY_ERROR) finding->severity = SEVERITY_WARNING;
     bool by_cause = finding->cause != CAUSE_UNKNOWN && finding->kind != KIND_UNINITIALISED;
-    bool rests_on_shape = only_by_shape || by_cause || finding->kind == KIND_UNCOALESCED;
+    bool rests_on_shape =
+        only_by_shape || by_cause || finding->kind == KIND_UNCOALESCED || finding->kind == KIND_UNREAD;
     if (rests_on_shape && !finding->symptom)
         finding_add(finding, PART_MESSAGE, "assumed-shape", fact_name("buffer", finding->buffer),
                     fact_number("width", shape->width), fact_number("height", shape->height));

@@ -68,7 +68,7 @@ def test_every_group_of_calls_does_what_it_does_on_a_gpu(run, backend):
 
 
 def test_random_copies_and_sets_agree_with_the_hosts_own(run, backend):
-    assert run(PROGRAMS / "random-copies.cu", status=2)["printed"].startswith("0 of 600 steps differ\n")
+    assert run(PROGRAMS / "random-copies.cu", status=0)["printed"] == "0 of 600 steps differ\n"
 
 
 def test_thrust_works_and_is_not_blamed_for_its_ways(run, write):

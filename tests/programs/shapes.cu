@@ -64,6 +64,7 @@ template <typename T> static T *make(size_t count)
 {
     T *device;
     cudaMalloc(&device, count * sizeof(T));
+    cudaMemset(device, 0, count * sizeof(T));
     return device;
 }
 
@@ -71,7 +72,8 @@ int main()
 {
     static char host[1 << 16];
     dim3 block(16, 16), grid(5, 3);
-    short *strided = make<short>(80 * 45);
+    short *strided;
+    cudaMalloc(&strided, 80 * 45 * sizeof(short));
     char *pitched, *copied = make<char>(80 * 9);
     size_t pitch;
     cudaMallocPitch(&pitched, &pitch, 80, 9);

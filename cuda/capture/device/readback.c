@@ -108,7 +108,8 @@ void readback_judge_managed(Device *device, DeviceAllocation *allocation, const 
         judge_writer(device, allocation, (ByteRectangle){piece->offset, 0, piece->size, 1}, 0);
 }
 
-static bool trace_origin(Device *device, DeviceAllocation *allocation, UnsetOrigin *origin)
+// Holes are charged to their launch only where they do `harm`.
+static bool trace_origin(Device *device, DeviceAllocation *allocation, bool harm, UnsetOrigin *origin)
 {
     *origin = (UnsetOrigin){.known = true,
                             .wholly = init_map_is_all(&allocation->init, INIT_NEVER),
@@ -119,7 +120,7 @@ static bool trace_origin(Device *device, DeviceAllocation *allocation, UnsetOrig
     origin->writer = intern_text(allocation->writer->launch.kernel->name);
     origin->writer_line = allocation->writer->made_at.line;
     holes.read_by_launch = true;
-    return holes_charged(allocation)->undefined || charge(device, allocation, holes, device->site);
+    return !harm || holes_charged(allocation)->undefined || charge(device, allocation, holes, device->site);
 }
 
 bool readback_judge_launch(Device *device, const MemoryBinding *binding)
@@ -128,8 +129,9 @@ bool readback_judge_launch(Device *device, const MemoryBinding *binding)
     for (size_t i = 0; i < record_raised_count(record); i++) {
         const Finding *finding = record_raised(record, i);
         uint32_t buffer = finding_global_buffer(&record->launch, finding);
+        bool harm = finding->severity == SEVERITY_ERROR && !(device->options.allowed >> KIND_UNINITIALISED & 1);
         if (finding->kind == KIND_UNINITIALISED && buffer != NO_BUFFER &&
-            !trace_origin(device, binding->allocations[buffer], &record->program.origins[buffer]))
+            !trace_origin(device, binding->allocations[buffer], harm, &record->program.origins[buffer]))
             return false;
     }
     return true;
