@@ -72,16 +72,24 @@ static json_t *indexes_json(const Kernel *kernel, const Diagnosis *diagnosis)
     return indexes;
 }
 
+static json_t *shared_traffic_json(const SharedTraffic *traffic)
+{
+    return json_pack("{s:o, s:o, s:o}", "requests", json_count(traffic->requests), "wavefronts",
+                     json_count(traffic->wavefronts), "ideal_wavefronts", json_count(traffic->ideal_wavefronts));
+}
+
 json_t *report_json(const Report *report)
 {
     const Record *record = report->scene->record;
     const Launch *launch = &record->launch;
     const Tally *tally = &record->trace.tally;
-    json_t *object =
-        json_pack("{s:i, s:s, s:o, s:o, s:o, s:o, s:o}", "schema", 1, "backend",
-                  tracer_uses_gpu(report->tracer) ? "gpu" : "cpu", "launch", launch_json(report->scene, &record->trace),
-                  "buffers", buffers_json(launch, &record->trace), "memory", memory_json(&tally->loads, &tally->stores),
-                  "findings", findings_json(record), "indexes", indexes_json(launch->kernel, &record->diagnosis));
+    json_t *memory = memory_json(&tally->loads, &tally->stores);
+    json_object_set_new(memory, "shared_load", shared_traffic_json(&record->trace.shared_loads));
+    json_object_set_new(memory, "shared_store", shared_traffic_json(&record->trace.shared_stores));
+    json_t *object = json_pack(
+        "{s:i, s:s, s:o, s:o, s:o, s:o, s:o}", "schema", 1, "backend", tracer_uses_gpu(report->tracer) ? "gpu" : "cpu",
+        "launch", launch_json(report->scene, &record->trace), "buffers", buffers_json(launch, &record->trace), "memory",
+        memory, "findings", findings_json(record), "indexes", indexes_json(launch->kernel, &record->diagnosis));
     const FitAdvice *advice = report->advice;
     if (advice)
         json_object_set_new(

@@ -96,6 +96,14 @@ static void print_traffic(FILE *stream, const char *label, const Traffic *traffi
               (double)traffic->sectors / (double)MAX(traffic->ideal_sectors, 1));
 }
 
+static void print_shared_traffic(FILE *stream, const char *label, const SharedTraffic *traffic)
+{
+    if (!traffic->requests) return;
+    print_row(stream, label, "%s request%s, %s wavefront%s (%.2fx the ideal)", grouped(traffic->requests).text,
+              plural(traffic->requests), grouped(traffic->wavefronts).text, plural(traffic->wavefronts),
+              (double)traffic->wavefronts / (double)traffic->ideal_wavefronts);
+}
+
 static void print_counts(FILE *stream, const Record *record, const Tracer *tracer)
 {
     const Launch *launch = &record->launch;
@@ -115,6 +123,8 @@ static void print_counts(FILE *stream, const Record *record, const Tracer *trace
     }
     print_traffic(stream, "Loads", &trace->tally.loads);
     print_traffic(stream, "Stores", &trace->tally.stores);
+    print_shared_traffic(stream, "Shared loads", &trace->shared_loads);
+    print_shared_traffic(stream, "Shared stores", &trace->shared_stores);
 }
 
 static void print_coverage(FILE *stream, const Scene *scene)

@@ -7,7 +7,7 @@
 // All in the host's memory. A state is NULL where the check asked for none.
 typedef struct {
     const Launch *launch;
-    const Trace *trace;
+    Trace *trace; // a check may fill in counts of its own
     const void *launch_state;
     const void *buffer_states[LIMIT_BUFFERS + 1]; // only with Check.reads_buffer_states
     const atomic_bool *cancel;                    // may be NULL

@@ -25,8 +25,14 @@ typedef struct {
     bool has_orderly_writers; // some cell has several and is not contested
 } BufferSummary;
 
+// Plain accesses to shared memory, by warps (cuda/checks/banks.h).
+typedef struct {
+    uint64_t requests, wavefronts, ideal_wavefronts;
+} SharedTraffic;
+
 typedef struct {
     Tally tally;
+    SharedTraffic shared_loads, shared_stores;
     BufferSummary buffers[LIMIT_BUFFERS];
     Blob *faults_by_instruction; // a Culprit for each of the kernel's instructions
     Blob *printed;               // what printf wrote, in order of block, barrier and warp; NULL for nothing

@@ -1,0 +1,47 @@
+"""Kernels and programs with the verdict that each should get. The verdicts are model-labelled.
+
+A row of verdicts.tsv is a group, a command, and what must hold, where A|B accepts either:
+
+    ok, quiet                               exit status 0 and no error; and no warning either
+    fails                                   a status other than 0
+    error:KIND, warning:KIND, finding:KIND  such a finding; `finding` is an error or a warning
+    cause:NAME                              the first cause that is named
+    prints:TEXT                             on standard error, where the program's own output goes
+    KEY.KEY=VALUE                           in the JSON report
+"""
+
+import functools
+import json
+import shlex
+
+import pytest
+from conftest import ROOT
+
+FOLDER = ROOT / "tests/verdicts"
+ROWS = {row[1]: row[2] for row in (line.split("\t") for line in (FOLDER / "verdicts.tsv").read_text().splitlines())}
+
+
+@pytest.mark.parametrize("command", ROWS)
+def test_verdict(gridlens, backend, command):
+    verb, *words = shlex.split(command)
+    done = gridlens(verb, "--json", *["--check"] * (verb == "run"), *words, status=(0, 1, 2), cwd=FOLDER)
+    report = json.loads(done.stdout)
+    parts = [report, *report.get("launches", [])]
+    findings = [finding for part in parts for finding in part["findings"] if finding["severity"] != "note"]
+    kinds = {severity: {f["kind"] for f in findings if f["severity"] == severity} for severity in ("error", "warning")}
+    kinds["finding"] = kinds["error"] | kinds["warning"]
+    for want in shlex.split(ROWS[command]):
+        word, _, names = want.partition(":")
+        if word in ("ok", "quiet"):
+            assert done.returncode == 0 and not kinds["error" if word == "ok" else "finding"], findings
+        elif word == "fails":
+            assert done.returncode != 0
+        elif word in kinds:
+            assert kinds[word] & set(names.split("|")), findings
+        elif word == "cause":
+            assert next(f["cause"] for f in findings if f["cause"] != "unknown") in names.split("|")
+        elif word == "prints":
+            assert names in done.stderr
+        else:
+            path, value = want.split("=")
+            assert functools.reduce(dict.get, path.split("."), report) == json.loads(value)
