@@ -12,8 +12,7 @@ typedef struct {
     Culprit far[2];           // one that loads, and one that writes, a cell that another block owns; with that owner
     Culprit raced;            // the owner of a raced cell
     uint64_t constants_start; // after its records: for each cell, the constant that is stored to it
-    uint32_t must_be_filled;
-    uint32_t guilty; // threads store different things to one cell; or for the variables, anything is suspected
+    uint32_t guilty;          // threads store different things to one cell; or for the variables, anything is suspected
 } RaceScreenBuffer;
 
 // An OrderSite for each instruction follows it.
@@ -87,7 +86,7 @@ PORTABLE void note_constant(const Event *event, RaceScreenBuffer *buffer, uint64
 {
     if (PEEK(&buffer->guilty)) return;
     uint32_t *constants = (uint32_t *)((uint8_t *)event->buffer_state + buffer->constants_start);
-    uint32_t own = site->per_block && buffer->must_be_filled ? 0 : site->constant;
+    uint32_t own = site->constant;
     uint32_t before = atomic_max32(&constants[cell], own);
     if (!own || (before && before != own)) atomic_or32(&buffer->guilty, 1);
 }
@@ -187,10 +186,8 @@ static void prepare(const Launch *launch, void *launch_state)
     OrderSurvey survey = order_survey_make(launch->kernel, true);
     screen->variable_shift = survey.global_shift;
     screen->has_constants = survey.flags;
-    for (uint32_t i = 0; i < launch->buffer_count; i++) {
+    for (uint32_t i = 0; i < launch->buffer_count; i++)
         screen->buffers[i].constants_start = owner_cell_count(launch, i) * sizeof(RaceRecords);
-        screen->buffers[i].must_be_filled = launch->buffers[i].must_be_filled;
-    }
     memcpy(screen + 1, survey.sites, launch->kernel->instruction_count * sizeof(OrderSite));
     order_survey_release(&survey);
 }

@@ -19,7 +19,7 @@ enum { MOST_BLOCK_WARPS = 32, RECORD_WORK = 32 };
 
 typedef struct {
     uint32_t warps[MOST_BLOCK_WARPS], lanes[WARP_SIZE];
-} Sight;
+} BlockSight;
 
 typedef struct {
     uint32_t signal, turns;
@@ -298,11 +298,11 @@ static void pass_in_warp(OrderClocks *clocks, const Event *event, uint32_t warp)
 static Milestone milestone_of(OrderClocks *clocks, uint32_t thread)
 {
     const WarpClocks *own = &clocks->warps[thread / WARP_SIZE];
-    Sight sight = {0};
+    BlockSight sight = {0};
     memcpy(sight.warps, own->warps, sizeof sight.warps);
     if (own->uneven) memcpy(sight.lanes, own->lanes[thread % WARP_SIZE], sizeof sight.lanes);
     GArray *sights = clocks->log->sights;
-    if (!sights->len || memcmp(&g_array_index(sights, Sight, sights->len - 1), &sight, sizeof sight) != 0) {
+    if (!sights->len || memcmp(&g_array_index(sights, BlockSight, sights->len - 1), &sight, sizeof sight) != 0) {
         g_array_append_val(sights, sight);
         clocks->work += RECORD_WORK * sizeof sight / sizeof(Milestone);
     }
@@ -314,7 +314,7 @@ static void note_fence(OrderClocks *clocks, const Instruction *fence, uint32_t t
 {
     if (!clocks->log) {
         clocks->log = g_new0(FenceLog, 1);
-        clocks->log->sights = g_array_new(FALSE, FALSE, sizeof(Sight));
+        clocks->log->sights = g_array_new(FALSE, FALSE, sizeof(BlockSight));
         clocks->log->fences = g_array_new(FALSE, FALSE, sizeof(Milestone));
         clocks->log->writes = g_array_new(FALSE, FALSE, sizeof(Milestone));
         g_hash_table_insert(clocks->logs, KEY_OF(clocks->block), clocks->log);
@@ -417,7 +417,7 @@ static uint32_t lanes_past(const uint32_t *ticks, uint32_t tick)
 static uint32_t lanes_behind(const OrderClocks *clocks, const FenceLog *log, const Milestone *milestone,
                              const Moment *earlier)
 {
-    const Sight *sight = &g_array_index(log->sights, Sight, milestone->sight);
+    const BlockSight *sight = &g_array_index(log->sights, BlockSight, milestone->sight);
     if (sight->warps[earlier->first_thread % clocks->block_threads / WARP_SIZE] > earlier->tick) return earlier->lanes;
     if (milestone->moment.first_thread != earlier->first_thread || milestone->moment.tick <= earlier->tick) return 0;
     return earlier->lanes & (milestone->moment.lanes | lanes_past(sight->lanes, earlier->tick));

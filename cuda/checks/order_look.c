@@ -13,7 +13,7 @@ struct LookRun {
     OrderLook *look;
     Lookout common;
     GMutex lock;
-    atomic_bool gave_up;
+    atomic_bool gave_up, enough;
 };
 
 static uint32_t sought(void *context, const Event *access, uint64_t offset)
@@ -53,6 +53,8 @@ static void close_lookout(LookRun *run, Lookout *lookout)
 {
     g_mutex_lock(&run->lock);
     order_witnesses_merge(run->look->outcome->launch, run->look->witnesses, lookout->witnesses);
+    if (run->look->in_order && order_witnesses_hold_error(run->look->outcome->launch->kernel, lookout->witnesses))
+        run->enough = true;
     g_mutex_unlock(&run->lock);
     order_shadow_destroy(lookout->shadow);
     g_free(lookout->witnesses);
@@ -84,7 +86,7 @@ bool order_look(OrderLook *look, const uint32_t *blocks, size_t count)
                      .blocks = blocks,
                      .block_count = count,
                      .in_order = look->in_order || !look->separately,
-                     .enough = look->separately ? NULL : &run.gave_up,
+                     .enough = look->separately ? &run.enough : &run.gave_up,
                      .stopped = &stopped};
     if (!look->separately) open_lookout(&run, &run.common);
     bool done = outcome_replay(look->outcome, &replay);

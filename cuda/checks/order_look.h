@@ -10,7 +10,7 @@ typedef struct {
     Space space;      // SPACE_SHARED or SPACE_GLOBAL
     uint32_t buffers; // of the second, as in EventFilter
     bool separately;  // no two blocks touch one watched cell, so each is forgotten at its end
-    bool in_order;    // they run one at a time all the same, as they may wait for each other
+    bool in_order;    // they run one at a time all the same, as they may wait for each other, until one has an error
     // Either function may be NULL. Unless the blocks run in order, several host threads call them at once.
     ClashListener listener;
 

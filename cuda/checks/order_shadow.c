@@ -203,8 +203,7 @@ static bool store_the_same(const OrderShadow *shadow, const Visitor *visitor, co
     if (visitor->valued) return earlier->value == visitor->visit.value;
     if (is_in_variable(visitor->event)) return false;
     const OrderSite *own = &shadow->survey->sites[visitor->visit.instruction];
-    return own->constant && own->constant == shadow->survey->sites[earlier->instruction].constant &&
-           !(own->per_block && shadow->launch->buffers[visitor->event->window->buffer].must_be_filled);
+    return own->constant && own->constant == shadow->survey->sites[earlier->instruction].constant;
 }
 
 static void report(OrderShadow *shadow, const Visitor *visitor, AccessKind kind, const CellVisit *earlier,

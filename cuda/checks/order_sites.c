@@ -8,7 +8,6 @@
 enum { WIDEST_CELL = 4, DEEPEST_FORMULA = 6 };
 
 #define THREAD_ORIGINS (7ULL << SPECIAL_TID_X | 127ULL << SPECIAL_LANEID)
-#define BLOCK_ORIGINS (7ULL << SPECIAL_CTAID_X)
 
 bool order_is_volatile(const Instruction *access)
 {
@@ -79,12 +78,19 @@ static bool loop_only_waits(const Kernel *kernel, const Instruction *end)
     return true;
 }
 
-// The compiler puts a copy of a loop's test before it, so the whole line counts.
-static void mark_waiting_line(const Kernel *kernel, SourceLine line, OrderSite *sites)
+static bool reads_same_place(const Kernel *kernel, const Instruction *a, const Instruction *b)
+{
+    uint64_t first, second;
+    if (dataflow_fixed_address(kernel, a, &first)) return dataflow_fixed_address(kernel, b, &second) && first == second;
+    return b->base.kind == OPERAND_REGISTER && a->base.index == b->base.index && a->offset == b->offset;
+}
+
+// The compiler puts a copy of a loop's test before it.
+static void mark_waiting_load(const Kernel *kernel, const Instruction *load, OrderSite *sites)
 {
     for (uint32_t i = 0; i < kernel->instruction_count; i++) {
-        const Instruction *at = &kernel->instructions[i];
-        if (!reads_afresh(at) || at->source.line != line.line || at->source.file != line.file) continue;
+        if (!reads_afresh(&kernel->instructions[i]) || !reads_same_place(kernel, load, &kernel->instructions[i]))
+            continue;
         sites[i].atomic_read = true;
         sites[i].observes = true;
     }
@@ -104,8 +110,7 @@ static void find_waiting_loads(const Kernel *kernel, const Instruction *end, Ord
     order_registers_add_sources(kernel, tested);
     for (const Instruction *at = start; at < end; at++) {
         bool moves = at->base.kind == OPERAND_REGISTER && moving[at->base.index];
-        if (reads_afresh(at) && !moves && order_registers_hold_result(tested, at))
-            mark_waiting_line(kernel, at->source, sites);
+        if (reads_afresh(at) && !moves && order_registers_hold_result(tested, at)) mark_waiting_load(kernel, at, sites);
     }
     g_free(tested);
     g_free(moving);
@@ -168,6 +173,20 @@ static uint32_t constant_of(const Kernel *kernel, const Instruction *store)
     return (uint32_t)(digest >> 32) | 1;
 }
 
+static bool comes_from_data(const uint64_t *origins, const Operand *operand)
+{
+    return operand->kind == OPERAND_REGISTER && origins[operand->index] & ORIGIN_DATA;
+}
+
+static bool data_can_skip(const Kernel *kernel, const uint64_t *origins, uint32_t store)
+{
+    for (const Instruction *at = kernel->instructions; at < kernel->instructions + store; at++)
+        if (at->role == ROLE_BRANCH && at->target > store && comes_from_data(origins, &at->guard)) return true;
+    return comes_from_data(origins, &kernel->instructions[store].guard);
+}
+
+// A flag is a place that a whole block shares, or one that the data picks or decides to set. Any other constant fills
+// a buffer, and threads that share a place there have a wrong index.
 static void find_flags(const Kernel *kernel, OrderSurvey *survey)
 {
     uint64_t *origins = NULL;
@@ -177,9 +196,8 @@ static void find_flags(const Kernel *kernel, OrderSurvey *survey)
         if (!constant) continue;
         if (!origins) origins = origins_find(kernel);
         uint64_t index = at->base.kind == OPERAND_REGISTER ? origins[at->base.index] : 0;
-        if ((index & THREAD_ORIGINS) && !(index & ORIGIN_DATA)) continue;
+        if ((index & THREAD_ORIGINS) && !(index & ORIGIN_DATA) && !data_can_skip(kernel, origins, i)) continue;
         survey->sites[i].constant = constant;
-        survey->sites[i].per_block = (index & BLOCK_ORIGINS) && !(index & ORIGIN_DATA);
         survey->flags = true;
     }
     g_free(origins);

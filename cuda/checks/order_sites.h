@@ -10,7 +10,6 @@ typedef struct {
     bool atomic_read;  // a load that counts as an atomic, and so races with nothing
     bool observes;     // such a load or an atomic, where the thread uses what it finds
     bool alone;        // a load with no store to shared memory between the barriers around it
-    bool per_block;    // of a flag: each block has its own
 } OrderSite;
 
 #ifndef __CUDACC__

@@ -199,7 +199,7 @@ CASES = {
         """XY float sum = in[y * w + x];
         if (threadIdx.y == 0) sum += in[(y + threadIdx.x) * w + blockIdx.x * 16];
         out[y * w + x] = sum;"""),
-    "reads_by_height": Case("", "out[300*y + x]", "", "PIXEL out[y * w + x] = in[y * h + x];"),
+    "reads_by_height": Case("unknown", "are never read", "", "PIXEL out[y * w + x] = in[y * h + x];"),
 }
 # fmt: on
 
