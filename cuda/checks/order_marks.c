@@ -1,6 +1,6 @@
 #include "cuda/checks/order_marks.h"
 
-enum { FIRST_FOLLOWED = 4, MOST_FOLLOWED_STEPS = 1 << 20 };
+enum { FIRST_FOLLOWED = 4, MOST_FOLLOWED_STEPS = 1 << 18 };
 
 typedef struct {
     const CheckOutcome *outcome;

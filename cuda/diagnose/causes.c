@@ -200,6 +200,17 @@ static void add_second_mistake(Evidence *evidence, const GArray *rules, SymptomV
         }
 }
 
+// Even with no cause to its name, a stray access is nearer the root than a race or an unset value.
+static void put_strays_first(SymptomVerdicts *verdicts)
+{
+    SymptomVerdict *end = verdicts->items + verdicts->count;
+    bool strays = false;
+    for (const SymptomVerdict *verdict = verdicts->items; verdict < end; verdict++)
+        strays |= verdict->symptom->fault != FAULT_NONE && verdict->mistake >= UNEXPLAINED;
+    for (SymptomVerdict *verdict = verdicts->items; strays && verdict < end; verdict++)
+        if (verdict->mistake >= FIRST_RANK_OF_CHECKS && verdict->mistake < UNEXPLAINED) verdict->mistake += UNEXPLAINED;
+}
+
 static bool try_rules(Evidence *evidence, const GArray *rules, SymptomVerdict *verdict)
 {
     for (guint i = 0; i < rules->len; i++)
@@ -228,5 +239,6 @@ void causes_judge(Evidence *evidence, const Symptoms *symptoms, SymptomVerdicts 
         verdicts->items[verdicts->count++] = verdict;
     }
     add_second_mistake(evidence, rules, verdicts);
+    put_strays_first(verdicts);
     g_array_unref(rules);
 }

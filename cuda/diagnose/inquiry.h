@@ -34,6 +34,9 @@ typedef enum {
     SUSPECT_NONE,
 } Suspect;
 
+// Rules from this rank on only name what a check has found, which a stray access may have led to.
+enum { FIRST_RANK_OF_CHECKS = 800 };
+
 // A list of these ends with {0}.
 typedef struct {
     // A symptom gets the rule of lowest rank that holds, so a mistake ranks before those that it can look like. No two

@@ -126,15 +126,19 @@ static const Finding *raised_findings(const Trace *trace, size_t *count)
     return *count ? (const Finding *)trace->findings->data : NULL;
 }
 
-// A check's finding that has no summary says more about a buffer's marks.
+// It has no summary, since the marks give that.
+static bool adds_to_marks(const Finding *raised)
+{
+    return (raised->kind == KIND_RACE || raised->kind == KIND_CONTESTED) && !finding_speaks_in(raised, PART_SUMMARY);
+}
+
 static void add_what_checks_saw(const Trace *trace, Symptom *symptom)
 {
     Finding *finding = &symptom->finding;
     size_t count;
     const Finding *raised = raised_findings(trace, &count);
     for (size_t i = 0; i < count && !symptom->raised; i++)
-        if (raised[i].kind == finding->kind && raised[i].buffer == finding->buffer &&
-            !finding_speaks_in(&raised[i], PART_SUMMARY))
+        if (raised[i].kind == finding->kind && raised[i].buffer == finding->buffer && adds_to_marks(&raised[i]))
             symptom->raised = &raised[i];
     raised = symptom->raised;
     if (!raised) return;
@@ -175,18 +179,21 @@ static uint32_t depth_of(FindingKind kind)
     }
 }
 
+// Beside an `uncoalesced`.
+static bool has_room(const Symptoms *symptoms)
+{
+    return symptoms->count + 1 < COUNT_OF(symptoms->items);
+}
+
 static void add_raised(Symptoms *symptoms, const Launch *launch, const Trace *trace, uint32_t depth)
 {
     size_t count;
     const Finding *raised = raised_findings(trace, &count);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && has_room(symptoms); i++) {
         const Finding *finding = &raised[i];
-        if (depth_of(finding->kind) != depth || !finding_speaks_in(finding, PART_SUMMARY)) continue;
-        Symptom *symptom = symptoms_add(symptoms, launch, finding->kind, NO_BUFFER);
-        if (!symptom) return;
-        symptom->finding = *finding;
-        symptom->raised = finding;
-        symptom->from_check = true;
+        if (depth_of(finding->kind) != depth || adds_to_marks(finding)) continue;
+        Symptom *symptom = &symptoms->items[symptoms->count++];
+        *symptom = (Symptom){*finding, NO_BUFFER, FAULT_NONE, .raised = finding, .from_check = true};
         if (!finding->buffer) symptom->finding.buffer = "";
         if (finding->space != SPACE_SHARED && finding->space != SPACE_LOCAL)
             symptom->buffer = launch_buffer_named(launch, symptom->finding.buffer);
@@ -196,7 +203,7 @@ static void add_raised(Symptoms *symptoms, const Launch *launch, const Trace *tr
 static void add_idle(Symptoms *symptoms, const Launch *launch, const Trace *trace)
 {
     uint64_t blocks = dim3_volume(launch->grid), idle = blocks - trace->tally.storing_blocks;
-    if (idle * 4 <= blocks || !trace_is_complete(trace)) return;
+    if (idle * 4 <= blocks || !trace_is_complete(trace) || !has_room(symptoms)) return;
     Finding *finding = &symptoms_add(symptoms, launch, KIND_IDLE, NO_BUFFER)->finding;
     finding_add(finding, PART_ALL, "idle-blocks", fact_count("idle", idle), fact_count("blocks", blocks),
                 FACTS_LAUNCH(launch));

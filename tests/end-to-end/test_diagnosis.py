@@ -37,7 +37,7 @@ CASES = {
     "pool_as_wide_as_high": Case("", "out[", "--size 256x8 --buffer out:32x8 --grid 2",
         """XY float sum = 0;
         if (y < h) { for (int k = 0; k < 8; k++) sum += in[y * w + 8 * x + k]; out[y * 32 + x] = sum; }"""),
-    "splat": Case("unknown", "atomicAdd", "",
+    "splat": Case("missing-atomic", "atomicAdd", "",
         """PIXEL for (int v = max(y - 1, 0); v < min(y + 2, h); v++)
             for (int u = max(x - 1, 0); u < min(x + 2, w); u++) out[v * w + u] += in[y * w + x];"""),
     "test_stops_early": Case("unknown", "x < width - 1", "", "XY if (x < w - 1 && y < h - 1) out[y * w + x] = 1;"),
@@ -152,7 +152,8 @@ CASES = {
     "swapped_twice_in_place": Case("in-place-neighbours", "only one thread of each pair", "",
         "PIXEL float *a = out + y * w + x, *b = out + y * w + w - 1 - x, kept = *a; *a = *b; *b = kept;"),
 
-    "sum": Case("unknown", "atomicAdd(&out[i]", f"{FLAT} --buffer out:1x1", "FLAT if (i < w * h) *out += in[i];"),
+    "sum": Case("missing-atomic", "atomicAdd(&out[i]", f"{FLAT} --buffer out:1x1",
+        "FLAT if (i < w * h) *out += in[i];"),
     "border": Case("unknown", "2 pixels wide", "",
         "XY if (x > 1 && y > 1 && x < w - 2 && y < h - 2) out[y * w + x] = 1;"),
     "no_alpha": Case("unknown", "channel 3", "--format f32x4 --size 320x192",
@@ -160,9 +161,9 @@ CASES = {
     "mirror_off_by_one": Case("unknown", "width - 1 - x", "", "PIXEL out[y * w + w - x] = 1;"),
     "too_few_bins": Case("unknown", "read from data", "--buffer out:16x1",
         "PIXEL atomicAdd(out + (int)in[y * w + x], 1);"),
-    "shared": Case("unknown", "__shared__ few (64 bytes long)", "",
+    "shared": Case("unknown missing-barrier", "__shared__ few (64 bytes long)", "",
         "PIXEL __shared__ float few[16]; few[threadIdx.x + 1] = x; out[y * w + x] = ((volatile float *)few)[1];"),
-    "dynamic_shared": Case("unknown", "--shared", "--shared 16",
+    "dynamic_shared": Case("unknown missing-barrier", "--shared", "--shared 16",
         "PIXEL extern __shared__ float some[]; some[threadIdx.x] = x; out[y * w + x] = ((volatile float *)some)[0];"),
     "local": Case("unknown", "local arrays", "",
         "PIXEL float own[9] = {}; own[x % 9] = y; out[y * w + x] = own[x];"),
