@@ -4,7 +4,7 @@
 #include "cuda/checks/taint_state.h"
 
 void taint_memory_open(TaintedBlock *block);
-void taint_memory_access(TaintedBlock *block, const Event *access);
+void taint_memory_access(TaintedBlock *block, const Event *event);
 
 // For a store or an atomic that a lane of the step would have made, had a tainted value been another. `placed` says
 // that its base register holds the address now.

@@ -58,5 +58,6 @@ static inline uint64_t taint_extend(uint64_t bits, PtxType type)
     return type_is_signed(type) && bits & (own ^ own >> 1) ? bits | ~own : bits & own;
 }
 
-// For ROLE_COMPUTE. `sources` has a vector's items in its place, and zeros follow. Bits above the result may be set.
-Taint taint_of_result(const Instruction *instruction, const TaintedValue sources[TAINT_MOST_SOURCES], uint32_t item);
+// For ROLE_COMPUTE. `in` has the sources, with a vector's items in its place, and then zeros. Bits above the result may
+// be set.
+Taint taint_of_result(const Instruction *at, const TaintedValue in[TAINT_MOST_SOURCES], uint32_t item);

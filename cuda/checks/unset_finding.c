@@ -80,6 +80,7 @@ Finding unset_finding(const Launch *launch, const UnsetUse *use)
 {
     const TaintSink *sink = &use->sink;
     UnsetHome home = home_at(launch, use->hole.origin);
+    g_assert(home.variable || home.buffer);
     Finding finding = home.variable ? start_finding(launch, sink, home.variable->name, home.variable->space)
                                     : start_finding(launch, sink, home.buffer->name, SPACE_GLOBAL);
     uint64_t byte = sink->taint.address - use->hole.origin;

@@ -79,7 +79,7 @@ Detour *detour_find(const Kernel *kernel, uint32_t branch)
     Detour *detour = g_new(Detour, 1);
     *detour = (Detour){kernel->instruction_count, g_array_new(FALSE, FALSE, sizeof(uint32_t))};
     GArray *flooded = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    uint32_t *path = g_new(uint32_t, kernel->instruction_count + 1);
+    uint32_t *path = g_new0(uint32_t, kernel->instruction_count + 1);
     uint32_t length = find_path(kernel, branch, path);
     if (length) detour->join = flood(kernel, path, length, flooded);
     for (guint i = 0; i < flooded->len; i++) {
