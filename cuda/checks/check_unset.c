@@ -20,10 +20,28 @@ PORTABLE void set_block_bits(uint32_t *word, uint32_t bits)
 #endif
 }
 
+// A short cut for the commonest event on the CPU: a whole warp loads from a stretch of a tile that has no hole.
+PORTABLE bool loads_only_set_bytes(const Event *event, const uint32_t *set)
+{
+    if (EVENT_LANES_HELD == 1 || event->access != ACCESS_LOAD || event->space != SMALL_SHARED ||
+        event->lanes != UINT32_MAX || event->faulty)
+        return false;
+    uint32_t highest = 0, lowest = UINT32_MAX;
+    for (uint32_t lane = 0; lane < EVENT_LANES_HELD; lane++) {
+        highest = MAX(highest, event->words[lane]);
+        lowest = MIN(lowest, event->words[lane]);
+    }
+    uint64_t start = event->place + event->start;
+    uint64_t word = (start + lowest) / 32, last = (start + highest + event->size - 1) / 32;
+    while (word < last && set[word] == UINT32_MAX) word++;
+    return set[word] == UINT32_MAX;
+}
+
 PORTABLE void hear(const Event *event)
 {
     UnsetSizes *sizes = (UnsetSizes *)event->launch_state;
     uint32_t *set = (uint32_t *)event->block_state, missing = 0;
+    if (loads_only_set_bytes(event, set)) return;
     uint64_t first = event->place, stride = 0;
     if (event->space == SMALL_LOCAL) {
         stride = sizes->local_bits;
