@@ -88,7 +88,7 @@ static bool unfold_instruction(Unfolder *unfolder, const Instruction *at, int de
     case OPCODE_SUB: return add_scaled(sum, a, 1) && add_scaled(sum, b, -1);
     case OPCODE_OR: // how compilers add a channel's number to a multiple of 4
         return !b->count && (uint64_t)b->start < 16 && add_scaled(sum, a, 1) && add_scaled(sum, b, 1);
-    case OPCODE_SHL: return !b->count && (uint64_t)b->start < 32 && add_scaled(sum, a, 1LL << b->start);
+    case OPCODE_SHL: return !b->count && (uint64_t)b->start < 32 && add_scaled(sum, a, INT64_C(1) << b->start);
     case OPCODE_MUL:
     case OPCODE_MAD:
         if (a->count && b->count) return false;

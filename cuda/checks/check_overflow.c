@@ -78,7 +78,7 @@ typedef struct {
 
 static int64_t element_values(const Launch *launch, const NarrowStore *store)
 {
-    return 1LL << 8 * element_size(launch->buffers[store->buffer].shape.type);
+    return element_size(launch->buffers[store->buffer].shape.type) == 1 ? UINT8_MAX + 1 : UINT16_MAX + 1;
 }
 
 // The constant is taken as the smallest that it could have been, unless the source has one of the next larger.

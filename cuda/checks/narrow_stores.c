@@ -99,7 +99,7 @@ static void walk_product(NumberWalk *walk, const Instruction *at, int64_t scale)
         walk->store->shifted = shifted;
         return;
     }
-    if (at->opcode == OPCODE_SHL) factor = (uint64_t)factor < 32 ? 1LL << factor : -1;
+    if (at->opcode == OPCODE_SHL) factor = (uint64_t)factor < 32 ? INT64_C(1) << factor : -1;
     walk->doubtful |= factor < 0 || factor >> walk->element_bits;
     if (!walk->doubtful) walk_operand(walk, &at->operands[1], at->type, (int16_t)(scale * factor));
 }
@@ -247,7 +247,7 @@ static bool is_part_of_word(const Kernel *kernel, const Operand *number)
 static void set_limits(const Launch *launch, NarrowStore *store)
 {
     ElementType type = launch->buffers[store->buffer].shape.type;
-    int64_t values = 1LL << 8 * element_size(type);
+    int64_t values = element_size(type) == 1 ? UINT8_MAX + 1 : UINT16_MAX + 1;
     bool is_unsigned = false;
     for (uint32_t i = 0; i < launch->kernel->parameter_count; i++) {
         const Parameter *parameter = &launch->kernel->parameters[i];
