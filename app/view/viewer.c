@@ -108,7 +108,7 @@ static void take_picture(Viewer *viewer)
 {
     if (!trace_buffers_swap(&viewer->renderer.buffers, &viewer->results.failure)) viewer->results.failed = true;
     viewer->lent = viewer->on_trial = false;
-    viewer->pictures++;
+    viewer->pictures += viewer->results.picture.stage != PICTURE_RECHECKED;
     if (viewer->state.played > launch_threads(viewer->frame.launch)) state_stop_playback(&viewer->state);
     if (viewer->state.chart && !viewer->results.has_sweep) worker_sweep(viewer->worker, true);
 }

@@ -292,3 +292,32 @@ def test_a_refused_render_says_why_and_writes_nothing(gridlens, tmp_path, words,
 def test_any_window_can_be_drawn(draw, window):
     frame = draw("--lesson edge-guard --probe 3,2 --keys ?", window, panel=True)
     assert f"{frame.shape[1]}x{frame.shape[0]}" == window
+
+
+UNSET_KERNEL = """.version 7.0
+.target sm_75
+.address_size 64
+.visible .entry leak(.param .u64 .ptr .global out, .param .u32 w, .param .u32 at_x, .param .u32 at_y) {
+    .shared .align 4 .b32 never[1];
+    .reg .pred %here; .reg .b32 %x, %y, %a, %b, %value; .reg .b64 %out;
+    mov.u32 %a, %ctaid.x; mov.u32 %b, %tid.x; mad.lo.u32 %x, %a, 32, %b; mov.u32 %y, %ctaid.y;
+    ld.param.u32 %a, [at_x]; ld.param.u32 %b, [at_y];
+    setp.eq.u32 %here, %x, %a; setp.eq.and.u32 %here, %y, %b, %here;
+    mov.u32 %value, 7; @%here ld.shared.u32 %value, [never];
+    ld.param.u32 %a, [w]; mad.lo.u32 %a, %y, %a, %x;
+    ld.param.u64 %out, [out]; mad.wide.u32 %out, %a, 4, %out; st.global.u32 [%out], %value;
+    ret;
+}
+"""
+
+
+def test_a_pixel_that_depends_on_an_unset_value_is_marked_near_and_far(draw, backend, tmp_path):
+    (tmp_path / "leak.ptx").write_text(UNSET_KERNEL)
+    line = "leak.ptx --format u32 --block 32,1 --grid w/32,h"
+    near = draw(f"{line} --size 32x4 --args out,w,21,2", "512x64")
+    left, top, right, bottom = bounds(shows(THEME["FROM_UNSET"], near))
+    assert (left // 16, top // 16, right // 16, bottom // 16) == (21, 2, 21, 2)
+    far = draw(f"{line} --size 1024x512 --args out,w,701,303", "128x64")
+    plain = draw(f"{line} --size 1024x512 --args out,w,9999,0", "128x64")
+    assert np.abs(far - plain)[303 // 8, 701 // 8].max() > 60
+    assert not shows(THEME["FROM_UNSET"], plain).any()

@@ -104,6 +104,29 @@ static void a_click_on_a_finding_goes_to_it(void **unused)
     assert_int_equal(subject->nearest[0].at.x, 287);
 }
 
+static void a_large_launch_is_drawn_first_and_diagnosed_only_once_checked(void **unused)
+{
+    (void)unused;
+    Viewer *viewer = open_viewer((Request){.width = 20, .height = 10}, NULL);
+    controls_key(viewer, "b");
+    draw();
+    g_auto(Error) error = {0};
+    worker_destroy(viewer->worker);
+    viewer->worker = worker_create(&(WorkerSetup){.tracer = viewer->tracer, .options = &options, .live = true}, &error);
+    assert_succeeds(viewer->worker, &error);
+    viewer->state.request.width = 1400;
+    viewer->state.request.height = 1000;
+    uint64_t pictures = viewer->pictures;
+    viewer_order(viewer, false);
+    viewer_await_picture(viewer, INT16_MAX);
+    assert_int_equal(viewer->results.picture.stage, PICTURE_UNCHECKED);
+    assert_null(viewer->frame.diagnosis);
+    draw();
+    assert_int_equal(viewer->results.picture.stage, PICTURE_RECHECKED);
+    assert_ptr_equal(viewer->results.diagnosed, viewer->results.picture.scene.record);
+    assert_int_equal(viewer->pictures, pictures + 1);
+}
+
 static void a_drag_carries_the_picture_with_it(void **unused)
 {
     (void)unused;
@@ -553,6 +576,7 @@ int main(void)
         cmocka_unit_test_teardown(a_click_pins_a_pixel_and_finds_both_its_writers, close_viewer),
         cmocka_unit_test_teardown(an_input_pixel_names_the_readers_of_every_channel, close_viewer),
         cmocka_unit_test_teardown(a_click_on_a_finding_goes_to_it, close_viewer),
+        cmocka_unit_test_teardown(a_large_launch_is_drawn_first_and_diagnosed_only_once_checked, close_viewer),
         cmocka_unit_test_teardown(a_drag_carries_the_picture_with_it, close_viewer),
         cmocka_unit_test_teardown(dropped_files_open_and_a_bad_picture_loses_nothing, close_viewer),
         cmocka_unit_test_teardown(an_animation_runs_again_without_a_new_diagnosis, close_viewer),

@@ -34,7 +34,7 @@ Effect navigate_to_finding(ViewState *state, Frame *frame, size_t number)
     if (!finding) return EFFECT_NONE;
     FindingSpot spot = finding_spot(frame, finding);
     bool located = spot.buffer != NO_BUFFER;
-    uint32_t buffer = located ? spot.buffer : launch_buffer_named(frame->launch, finding->buffer);
+    uint32_t buffer = located ? spot.buffer : finding_global_buffer(frame->launch, finding);
     View view = finding_view(finding);
     if (view == VIEW_COUNT && located && state->view == VIEW_MEMORY && !finding_shows_in(frame, finding))
         view = VIEW_BLOCKS;

@@ -43,9 +43,12 @@ static Flaw flaw_of(const Finding *finding)
 FindingSpot finding_spot(const Frame *frame, const Finding *finding)
 {
     const Launch *launch = frame->launch;
-    FindingSpot spot = {finding->located ? launch_buffer_named(launch, finding->buffer) : NO_BUFFER, finding->pixel};
+    FindingSpot spot = {finding->located ? finding_global_buffer(launch, finding) : NO_BUFFER, finding->pixel};
     Flaw flaw = flaw_of(finding);
-    if (spot.buffer != NO_BUFFER || flaw == FLAW_COUNT || finding->severity == SEVERITY_NOTE) return spot;
+    if (flaw == FLAW_COUNT || finding->severity == SEVERITY_NOTE) return spot;
+    // A read goes wrong in an input, but it is the output that shows it.
+    if (flaw == FLAW_WRAPPED && spot.buffer != frame->shown && frame->summary->flawed[flaw].count)
+        spot.buffer = NO_BUFFER;
     for (uint32_t i = 0; i < launch->buffer_count && spot.buffer == NO_BUFFER; i++) {
         uint32_t buffer = (frame->shown + i) % launch->buffer_count;
         const Region *spoilt = &frame->trace->buffers[buffer].flawed[flaw];

@@ -11,6 +11,7 @@ void picture_replace(Picture *picture, const Picture *with)
     scene_copy(&picture->scene, &with->scene);
     picture->shown = with->shown;
     picture->serial = with->serial;
+    picture->stage = with->stage;
 }
 
 void results_release(Results *results)

@@ -8,6 +8,8 @@ typedef struct {
     Scene scene;
     uint32_t shown;
     uint32_t serial; // from 1; a repeat keeps it
+    // A large launch is drawn before the checks that only find and mark, and then once more with them.
+    enum { PICTURE_WHOLE, PICTURE_UNCHECKED, PICTURE_RECHECKED } stage;
 } Picture;
 
 // All that is known of the picture on show.

@@ -3,7 +3,7 @@
 #include "app/scene/program.h"
 #include "cuda/base/clock.h"
 
-enum { TIMING_REPEATS = 9 };
+enum { TIMING_REPEATS = 9, ELEMENTS_DRAWN_FIRST = 1 << 22 };
 static const double LULL_SECONDS = 0.15;
 
 // The wait ends only with an answer, so that a loan is never replaced while it is in use.
@@ -40,10 +40,21 @@ static bool fill_trace_buffer(TaskRunner *runner, Picture *picture, Error *error
     TraceOptions options = {.with_trace_buffer = true,
                             .shown = picture->shown,
                             .mapped_trace_buffer = loan.on_device ? loan.bytes : NULL,
-                            .cancel = &mailbox->cancel};
+                            .cancel = &mailbox->cancel,
+                            .counts_only = picture->stage == PICTURE_UNCHECKED};
     if (!analyse_trace(picture->scene.record, tracer, &options, error)) return false;
     return loan.on_device ||
            (borrow(runner, size, &loan, error) && tracer_read_trace_buffer(tracer, loan.bytes, error));
+}
+
+// A frame of an animation is never diagnosed, so it needs the checks only for their marks.
+static bool draws_first(const TaskRunner *runner, const Picture *picture)
+{
+    const Launch *launch = &picture->scene.record->launch;
+    if (!runner->mailbox->setup.live || !launch->buffer_count) return false;
+    const Record *last = runner->picture.scene.record;
+    if (runner->order.repeat && last) return !last->trace.flaws;
+    return shape_elements(&launch->buffers[picture->shown].shape) >= ELEMENTS_DRAWN_FIRST;
 }
 
 static bool trace(TaskRunner *runner, Error *error)
@@ -60,6 +71,7 @@ static bool trace(TaskRunner *runner, Error *error)
     }
     picture.shown =
         order->buffer < picture.scene.record->launch.buffer_count ? order->buffer : picture.scene.record->output;
+    if (draws_first(runner, &picture)) picture.stage = PICTURE_UNCHECKED;
     bool filled = picture.scene.record->launch.buffer_count ? fill_trace_buffer(runner, &picture, error)
                                                             : FAIL(error, "this launch has no buffer to show");
     if (filled) {
@@ -77,10 +89,32 @@ static bool trace(TaskRunner *runner, Error *error)
     return filled;
 }
 
+// The GL thread is reading the first picture's record, so the second has one of its own.
+static bool trace_with_all_checks(TaskRunner *runner, Error *error)
+{
+    Mailbox *mailbox = runner->mailbox;
+    Picture picture = {0};
+    picture_replace(&picture, &runner->picture);
+    picture.stage = PICTURE_RECHECKED;
+    record_release(picture.scene.record);
+    picture.scene.record = record_replay(runner->picture.scene.record);
+    bool filled = fill_trace_buffer(runner, &picture, error);
+    if (filled) {
+        mailbox_lock(mailbox);
+        picture_replace(&mailbox->outbox.picture, &picture);
+        mailbox->loan = (Loan){0};
+        mailbox_publish(mailbox, TASK_BIT(TASK_TRACE));
+        picture_replace(&runner->picture, &picture);
+    }
+    picture_release(&picture);
+    return filled;
+}
+
 static bool find_causes(TaskRunner *runner, Error *error)
 {
     Mailbox *mailbox = runner->mailbox;
     const Picture *picture = &runner->picture;
+    if (picture->stage == PICTURE_UNCHECKED && !trace_with_all_checks(runner, error)) return false;
     DiagnosisOptions options = {mailbox->setup.options->allowed, &mailbox->cancel};
     const Diagnosis *diagnosis = &picture->scene.record->diagnosis;
     if (!analyse(picture->scene.record, NULL, &options, error)) return false;

@@ -76,9 +76,11 @@ void finding_list_write(Panel *panel)
     else if (!count)
         page_line(&panel->page, COLOUR_GOOD, "✓ No fault in this launch, at this size.");
     write_list(panel, 0, count);
-    if (frame->diagnosis && !diagnosis_has_error(frame->diagnosis) && (!count || panel_affords(panel, DEPTH_SHORT)))
+    if (frame->diagnosis && !diagnosis_has_error(frame->diagnosis) && (!count || panel_affords(panel, DEPTH_SHORT))) {
+        if (count) page_skip(&panel->page, 0.6F);
         page_line(&panel->page, COLOUR_DIM, "Not checked: %s.",
                   label_taken(frame, coverage_not_checked(frame->scene->record)));
+    }
 
     if (!frame_host_findings(frame)) return;
     panel_section(panel);
