@@ -224,11 +224,10 @@ static void a_conclusion_changes_owners_and_marks_flaws(void **state)
                      .words = WORDS,
                      .pitch = PITCH,
                      .padding = PADDING};
-    Trace trace;
+    Trace trace = {0};
     TraceOptions options = {.with_trace_buffer = true, .shown = SNIPPET_OUT};
-    assert_succeeds(snippet_launch(&pairs, &launch, &error) &&
-                        tracer_run(test_backend(), &launch, &options, &trace, &error),
-                    &error);
+    assert_succeeds(snippet_launch(&pairs, &launch, &error), &error);
+    assert_succeeds(tracer_run(test_backend(), &launch, &options, &trace, &error), &error);
     const BufferSummary *summary = &trace.buffers[SNIPPET_OUT];
     assert_int_equal(summary->marked[MARK_CONTESTED].count, (LINES - 1) * (PITCH - PADDING));
     assert_int_equal(summary->marked[MARK_CONTESTED].top, 1);
