@@ -26,7 +26,7 @@ const Wording premise_wordings[] = {
     {"holes-keep-earlier-values", .message = "They keep what an earlier launch put there, which hides the gap."},
     {"unset-left-by-launch",
      .message = "They are holes that {kernel}{line?, launched on line {line},} left in {buffer}.",
-     .fix = "Make that launch write all that this one reads."},
+     .fix = "Make that launch write all that this one reads, or read only what it writes."},
     {"unset-since-allocation",
      .message = "No copy, cudaMemset or launch has written {wholly?any of|that part of} {buffer}{line?, which was "
                 "allocated on line {line}}.",

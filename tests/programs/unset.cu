@@ -59,6 +59,8 @@ int main(int, char **words)
     if (is("elements-cleared")) cudaMemset(b, 0, N), scale<<<up, block>>>(b, c, W, H);
     if (is("through-a-copy")) cudaMemcpy(a + W, b, BYTES / 2, cudaMemcpyDeviceToDevice), scale<<<up, block>>>(a, c, W, H);
     if (is("left-by-launch")) scale<<<down, block>>>(in, b, W, H), scale<<<up, block>>>(b, c, W, H);
+    if (is("one-block")) scale<<<1, block>>>(in, b, W, H), scale<<<up, block>>>(b, c, W, H);
+    if (is("roomy-scratch")) unguarded<<<1, 100>>>(b), fold<<<1, 64>>>(b, 64);
     if (is("late")) for (int i = 0; i < 400; i++) scale<<<up, block>>>(i == 300 ? b : in, c, W, H);
     if (is("wrong-buffer")) back(b);
     if (is("half-uploaded")) cudaMemcpy(b, host, BYTES / 2, cudaMemcpyHostToDevice), back(b);

@@ -1,5 +1,6 @@
 #include "cuda/capture/device/readback.h"
 
+#include "cuda/analyse/analyse.h"
 #include "cuda/base/intern.h"
 #include "cuda/capture/device/short_grid.h"
 #include "cuda/capture/device/state.h"
@@ -108,9 +109,26 @@ void readback_judge_managed(Device *device, DeviceAllocation *allocation, const 
         judge_writer(device, allocation, (ByteRectangle){piece->offset, 0, piece->size, 1}, 0);
 }
 
-// Holes are charged to their launch only where they do `harm`.
-static bool trace_origin(Device *device, DeviceAllocation *allocation, bool harm, UnsetOrigin *origin)
+// A launch that leaves most of a buffer alone may have been given roomy scratch space, and then the reader is at fault.
+static bool charge_for_reader(Device *device, DeviceAllocation *allocation, Holes holes, Record *reader)
 {
+    const Record *writer = allocation->writer;
+    bool answers = 2 * holes.count <= shape_elements(&writer->launch.buffers[allocation->writer_buffer].shape);
+    if (!answers && may_try_larger_grid(device, writer->launch.kernel)) {
+        const DeviceOptions *options = &device->options;
+        // The reader's results are still to be fetched, so the tracer must hold them again.
+        if (!short_grid_test(writer, allocation->writer_buffer, options, &answers, device->error) ||
+            !analyse_trace(reader, options->tracer, &(TraceOptions){.cancel = options->cancel}, device->error))
+            return false;
+    }
+    holes.read_by_launch = true;
+    return !answers || charge(device, allocation, holes, device->site);
+}
+
+// Holes are charged to their launch only where they do `harm`.
+static bool trace_origin(Device *device, DeviceAllocation *allocation, bool harm, Record *reader, uint32_t buffer)
+{
+    UnsetOrigin *origin = &reader->program.origins[buffer];
     *origin = (UnsetOrigin){.known = true,
                             .wholly = init_map_is_all(&allocation->init, INIT_NEVER),
                             .allocated_line = host_finding_origin(device, allocation).line};
@@ -119,8 +137,7 @@ static bool trace_origin(Device *device, DeviceAllocation *allocation, bool harm
     if (!holes.undefined) return true;
     origin->writer = intern_text(allocation->writer->launch.kernel->name);
     origin->writer_line = allocation->writer->made_at.line;
-    holes.read_by_launch = true;
-    return !harm || holes_charged(allocation)->undefined || charge(device, allocation, holes, device->site);
+    return !harm || holes_charged(allocation)->undefined || charge_for_reader(device, allocation, holes, reader);
 }
 
 bool readback_judge_launch(Device *device, const MemoryBinding *binding)
@@ -131,7 +148,7 @@ bool readback_judge_launch(Device *device, const MemoryBinding *binding)
         uint32_t buffer = finding_global_buffer(&record->launch, finding);
         bool harm = finding->severity == SEVERITY_ERROR && !(device->options.allowed >> KIND_UNINITIALISED & 1);
         if (finding->kind == KIND_UNINITIALISED && buffer != NO_BUFFER &&
-            !trace_origin(device, binding->allocations[buffer], harm, &record->program.origins[buffer]))
+            !trace_origin(device, binding->allocations[buffer], harm, record, buffer))
             return false;
     }
     return true;
