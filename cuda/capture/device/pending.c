@@ -100,6 +100,7 @@ static void add(Device *device, const DeviceAllocation *allocation, WrittenBytes
     PendingWrites *pending = &device->pending;
     PendingWrite write = {allocation, bytes, maker, device->site, ++pending->count};
     uint32_t place = place_for(pending, &write);
+    g_assert(place < MOST_PENDING);
     blob_retain(bytes.cells);
     pending_finish(device, 1ULL << place);
     pending->writes[place] = write;

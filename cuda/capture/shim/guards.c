@@ -28,9 +28,8 @@ void gridlens_guard(uint64_t address, uint64_t size, bool guarded)
     if (guarded && address + size > highest) highest = address + size;
     guarded_bytes += guarded ? size : -size;
     changes++;
-    if (!guarded || gridlens_handles(SIGSEGV))
-        mprotect((void *)(uintptr_t)address, size,
-                 guarded ? PROT_NONE : PROT_READ | PROT_WRITE); // NOLINT(performance-no-int-to-ptr)
+    void *pages = (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
+    if (!guarded || gridlens_handles(SIGSEGV)) mprotect(pages, size, guarded ? PROT_NONE : PROT_READ | PROT_WRITE);
     if (!guarded_bytes) highest = 0;
 }
 
