@@ -8,7 +8,8 @@
 //
 // It is more lenient than PTX's model where working code relies on the hardware. A thread that has exited counts as
 // arrived at every barrier. A thread that sees a signal needs no fence of its own, as in the last-block sum of CUDA's
-// guide. A load comes before whatever follows a shuffle or a vote that its thread took part in.
+// guide. A load comes before whatever follows a shuffle or a vote that its thread took part in, and those pass on the
+// signals that their lanes have seen, as the tiles of cooperative groups expect.
 #include "cuda/checks/order_clocks.h"
 
 #include <string.h>
@@ -92,14 +93,13 @@ static void seen_merge(OrderClocks *clocks, SeenSignals **place, const SeenSigna
     const SeenSignal *own = *place ? (*place)->items : NULL;
     uint32_t had = *place ? (*place)->count : 0;
     SeenSignals *both = g_rc_box_alloc0(sizeof *both + ((size_t)had + count) * sizeof(SeenSignal));
-    for (uint32_t i = 0, k = 0; i < had || k < count;) {
-        SeenSignal next = k == count || (i < had && own[i].signal <= more[k].signal) ? own[i++] : more[k++];
-        if (k < count && more[k].signal == next.signal) {
-            next.turns = MAX(next.turns, more[k].turns);
-            k++;
-        }
-        both->items[both->count++] = next;
+    uint32_t i = 0;
+    for (uint32_t k = 0; k < count; k++) {
+        while (i < had && own[i].signal < more[k].signal) both->items[both->count++] = own[i++];
+        uint32_t turns = i < had && own[i].signal == more[k].signal ? own[i++].turns : 0;
+        both->items[both->count++] = (SeenSignal){more[k].signal, MAX(turns, more[k].turns)};
     }
+    while (i < had) both->items[both->count++] = own[i++];
     clocks->work += had + count;
     seen_replace(place, both);
 }
@@ -279,7 +279,6 @@ static void meet(OrderClocks *clocks, uint32_t warp, bool orders, uint32_t membe
         own->warps[warp] = clocks->tick;
     else
         own->all_met = clocks->tick;
-    if (!orders) return;
     SeenSignals *seen = seen_by_lanes(clocks, NULL, warp, members | passing);
     share_seen(clocks, seen, warp, passing);
     seen_replace(&seen, NULL);

@@ -7,6 +7,7 @@ from kernels import compile_to_ptx
 
 PRELUDE = """
 #include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
 #include <cub/block/block_radix_sort.cuh>
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
@@ -48,6 +49,9 @@ CASES = {
     "groups": Case("", "", """auto block = cg::this_thread_block(); auto tile = cg::tiled_partition<8>(block);
         s[t] = in[i]; tile.sync(); int v = s[t ^ 7]; if (t < 64) block.sync(); else { v++; block.sync(); }
         s[t] = v; block.sync(); out[i] = s[127 - t];"""),
+    "tile_of_warps": Case(SAME, "the same value", """__shared__ cg::block_tile_memory<128> room;
+        auto tile = cg::tiled_partition<64>(cg::this_thread_block(room));
+        out[i] = cg::reduce(tile, cg::reduce(tile, in[i], cg::plus<int>()) + t, cg::plus<int>());"""),
     "cub": Case("", "", """using Scan = cub::BlockScan<int, 128>; using Sum = cub::BlockReduce<int, 128>;
         using Sort = cub::BlockRadixSort<int, 128, 1>;
         __shared__ union { Scan::TempStorage scan; Sum::TempStorage sum; Sort::TempStorage sort; } room;
