@@ -29,13 +29,11 @@ PORTABLE bool plainly_costs_one(const Event *event)
     return __all_sync(event->lanes,
                       __match_any_sync(event->lanes, word) == __match_any_sync(event->lanes, word % BANK_COUNT));
 #else
-    uint32_t lowest = UINT32_MAX, highest = 0;
-    EACH_EVENT_LANE (lane, event) {
-        uint32_t word = (uint32_t)event_offset(event, lane) / BANK_BYTES;
-        lowest = MIN(lowest, word);
-        highest = MAX(highest, word);
-    }
-    return highest - lowest < BANK_COUNT;
+    if (event->lanes != UINT32_MAX) return false;
+    uint32_t first_word = (uint32_t)event_offset(event, 0) & ~(BANK_BYTES - 1U), distances = 0;
+    for (uint32_t lane = 0; lane < EVENT_LANES_HELD; lane++)
+        distances |= (uint32_t)event_offset(event, lane) - first_word;
+    return distances < BANK_COUNT * BANK_BYTES;
 #endif
 }
 

@@ -75,10 +75,12 @@ bool variable_reserve(Lowering *lowering, Variable *variable, uint32_t alignment
 static void describe(Lowering *lowering, const Declaration *declaration, Variable *variable)
 {
     Span symbol = declaration->name.text;
+    const char *part = g_strrstr_len(symbol.start, (gssize)symbol.length, "_$_"); // of an array that nvcc has split
+    Span whole = part ? span_between(symbol.start, part) : symbol;
     *variable = (Variable){.space = declaration->space,
                            .size = declaration->size,
                            .symbol = arena_copy(&lowering->arena, symbol.start, symbol.length),
-                           .name = arena_take(&lowering->arena, demangle_symbol(symbol))};
+                           .name = arena_take(&lowering->arena, demangle_symbol(whole))};
     variable->name =
         starts_with(variable->name, "__local_depot") ? "local arrays" : without_scope(span_of(variable->name)).start;
     variable->typed = element_type_of(declaration->type, &variable->element_type);

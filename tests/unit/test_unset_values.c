@@ -183,7 +183,7 @@ static void test_marks_the_words_that_change_with_the_fill(void **state)
         launch.buffers[SNIPPET_IN].unset = unset;
         Trace trace = run_with_fill(&launch, unset, 0, out);
         uint64_t marked = trace.buffers[SNIPPET_OUT].flawed[FLAW_FROM_UNSET].count;
-        if (marked != dependent) print_message("program %u:\n%s", i, body);
+        if (marked != dependent) print_message("program %u has %u dependent words:\n%s", i, dependent, body);
         assert_int_equal(marked, dependent);
         assert_int_equal(count_unset_findings(&trace) > 0, dependent > 0);
         wrong += dependent > 0;
