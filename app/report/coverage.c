@@ -15,11 +15,11 @@ char *coverage_checked(const Record *record)
 
 char *coverage_not_checked(const Record *record)
 {
-    bool alone = record && !record->of_program, local = !record || record->launch.kernel->local_bytes;
-    return g_strconcat(is_compared(record) ? "" : "the values written",
-                       is_compared(record) ? ""
-                       : alone             ? " (--expect), "
-                                           : ", ",
-                       local ? "overruns from one local array into the next, " : "",
-                       alone ? "other sizes (--awkward), the host code" : "other inputs, races between streams", NULL);
+    bool alone = record && !record->of_program;
+    GString *text = g_string_new(NULL);
+    if (!is_compared(record)) g_string_append(text, alone ? "the values written (--expect), " : "the values written, ");
+    if (!record || record->launch.kernel->local_bytes)
+        g_string_append(text, "overruns from one local array into the next, ");
+    g_string_append(text, alone ? "other sizes (--awkward), the host code" : "other inputs, races between streams");
+    return g_string_free(text, FALSE);
 }

@@ -54,9 +54,17 @@ static json_t *traffic_json(const Traffic *traffic)
                      json_count(traffic->sectors), "ideal_sectors", json_count(traffic->ideal_sectors));
 }
 
-json_t *memory_json(const Traffic *loads, const Traffic *stores)
+static json_t *shared_traffic_json(const SharedTraffic *traffic)
 {
-    return json_pack("{s:o, s:o}", "load", traffic_json(loads), "store", traffic_json(stores));
+    return json_pack("{s:o, s:o, s:o}", "requests", json_count(traffic->requests), "wavefronts",
+                     json_count(traffic->wavefronts), "ideal_wavefronts", json_count(traffic->ideal_wavefronts));
+}
+
+json_t *memory_json(const Traffic *loads, const Traffic *stores, const SharedTraffic *shared_loads,
+                    const SharedTraffic *shared_stores)
+{
+    return json_pack("{s:o, s:o, s:o, s:o}", "load", traffic_json(loads), "store", traffic_json(stores), "shared_load",
+                     shared_traffic_json(shared_loads), "shared_store", shared_traffic_json(shared_stores));
 }
 
 static json_t *indexes_json(const Kernel *kernel, const Diagnosis *diagnosis)
@@ -72,20 +80,13 @@ static json_t *indexes_json(const Kernel *kernel, const Diagnosis *diagnosis)
     return indexes;
 }
 
-static json_t *shared_traffic_json(const SharedTraffic *traffic)
-{
-    return json_pack("{s:o, s:o, s:o}", "requests", json_count(traffic->requests), "wavefronts",
-                     json_count(traffic->wavefronts), "ideal_wavefronts", json_count(traffic->ideal_wavefronts));
-}
-
 json_t *report_json(const Report *report)
 {
     const Record *record = report->scene->record;
     const Launch *launch = &record->launch;
     const Tally *tally = &record->trace.tally;
-    json_t *memory = memory_json(&tally->loads, &tally->stores);
-    json_object_set_new(memory, "shared_load", shared_traffic_json(&record->trace.shared_loads));
-    json_object_set_new(memory, "shared_store", shared_traffic_json(&record->trace.shared_stores));
+    json_t *memory =
+        memory_json(&tally->loads, &tally->stores, &record->trace.shared_loads, &record->trace.shared_stores);
     json_t *object = json_pack(
         "{s:i, s:s, s:o, s:o, s:o, s:o, s:o}", "schema", 1, "backend", tracer_uses_gpu(report->tracer) ? "gpu" : "cpu",
         "launch", launch_json(report->scene, &record->trace), "buffers", buffers_json(launch, &record->trace), "memory",

@@ -4,4 +4,5 @@
 #include "app/report/report.h"
 
 json_t *report_json(const Report *report);
-json_t *memory_json(const Traffic *loads, const Traffic *stores);
+json_t *memory_json(const Traffic *loads, const Traffic *stores, const SharedTraffic *shared_loads,
+                    const SharedTraffic *shared_stores);

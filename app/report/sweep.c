@@ -83,7 +83,7 @@ static json_t *row_json(const Sweep *sweep, const SweepRow *row)
                      "share_of_copy", measured_json(share_of_copy(sweep, row)), "sectors_per_request",
                      sweep_sectors_per_request(row), "threads", (json_int_t)row->threads, "idle_threads",
                      (json_int_t)row->idle_threads, "bytes", (json_int_t)row->bytes, "memory",
-                     memory_json(&row->loads, &row->stores));
+                     memory_json(&row->loads, &row->stores, &row->shared_loads, &row->shared_stores));
 }
 
 json_t *sweep_json(const Scene *scene, const Tracer *tracer, const Sweep *sweep)

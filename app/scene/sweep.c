@@ -91,6 +91,8 @@ static bool measure(Sweeper *sweeper, const Scene *scene, SweepRow *row, Error *
     row->idle_threads = row->threads - trace->tally.storing_threads;
     row->loads = trace->tally.loads;
     row->stores = trace->tally.stores;
+    row->shared_loads = trace->shared_loads;
+    row->shared_stores = trace->shared_stores;
     row->bytes = bytes_moved(launch, trace);
     judge(row, &scene->record->diagnosis);
     if (sweeper->stopwatch && !row->faulty) time_row(sweeper, scene, trace, row);

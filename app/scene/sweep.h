@@ -16,6 +16,7 @@ typedef struct {
     const char *why_untimed; // where a GPU gave no time for a sound shape; interned. Else NULL
     uint64_t threads, idle_threads;
     Traffic loads, stores;
+    SharedTraffic shared_loads, shared_stores;
     uint64_t bytes; // that it must move: what it writes, and what it reads, once each
     double seconds; // without probes, on the GPU; 0 where it was not timed
 } SweepRow;

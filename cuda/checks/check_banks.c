@@ -15,21 +15,22 @@ typedef struct {
     Culprit first;
 } BankSite;
 
-// The launch's state is this, and then a BankSite for each instruction. A block's is this alone.
+// A block's state is this alone. The launch's goes on with a BankSite for each instruction, in several stripes so that
+// the blocks of a large launch do not queue for one counter.
 typedef struct {
     BankTotals totals[2]; // by AccessKind
+    uint32_t stripes, instructions;
 } BankState;
 
-// A shortcut for the usual case, which spares the GPU from gathering all the lanes' offsets.
+// The usual case, in which the lanes' words lie within one row of banks, from the first lane's on.
 PORTABLE bool plainly_costs_one(const Event *event)
 {
-    if (event->size > BANK_BYTES) return false;
+    if (event->size > BANK_BYTES || event->lanes != UINT32_MAX) return false;
 #ifdef __CUDACC__
-    uint32_t word = (uint32_t)event_offset(event, 0) / BANK_BYTES;
-    return __all_sync(event->lanes,
-                      __match_any_sync(event->lanes, word) == __match_any_sync(event->lanes, word % BANK_COUNT));
+    uint32_t own = (uint32_t)event_offset(event, 0);
+    return __all_sync(UINT32_MAX,
+                      own - (__shfl_sync(UINT32_MAX, own, 0) & ~(BANK_BYTES - 1U)) < BANK_COUNT * BANK_BYTES);
 #else
-    if (event->lanes != UINT32_MAX) return false;
     uint32_t first_word = (uint32_t)event_offset(event, 0) & ~(BANK_BYTES - 1U), distances = 0;
     for (uint32_t lane = 0; lane < EVENT_LANES_HELD; lane++)
         distances |= (uint32_t)event_offset(event, lane) - first_word;
@@ -37,23 +38,52 @@ PORTABLE bool plainly_costs_one(const Event *event)
 #endif
 }
 
+#ifdef __CUDACC__
+// banks_cost() for up to 4 bytes, by all the lanes together, which is far faster than one lane working alone. In each
+// wavefront, every bank serves the word of its lowest waiting lane.
+PORTABLE uint32_t count_wavefronts_together(const Event *event, uint32_t waiting)
+{
+    uint32_t word = (uint32_t)event_offset(event, 0) / BANK_BYTES, same_bank = UINT32_MAX, wavefronts = 0;
+    for (uint32_t bit = 1; bit < BANK_COUNT; bit *= 2) {
+        uint32_t set = __ballot_sync(event->lanes, word & bit);
+        same_bank &= word & bit ? set : ~set;
+    }
+    for (; waiting; wavefronts++) {
+        uint32_t rivals = same_bank & waiting;
+        uint32_t served = __shfl_sync(event->lanes, word, rivals ? banks_lowest_lane(rivals) : event_own_lane());
+        waiting &= ~__ballot_sync(event->lanes, served == word);
+    }
+    return wavefronts;
+}
+#endif
+
+// Right for the caller that leads.
+PORTABLE BankCost cost_of(const Event *event, uint32_t lanes)
+{
+    BankCost cost = {1, 1};
+    if (plainly_costs_one(event)) return cost;
+#ifdef __CUDACC__
+    if (event->size <= BANK_BYTES) return {count_wavefronts_together(event, lanes), 1};
+#endif
+    uint64_t offsets[32];
+    event_gather_offsets(event, offsets);
+    return event_leads(event) ? banks_cost(offsets, lanes, event->size, event->access == ACCESS_LOAD) : cost;
+}
+
 PORTABLE void hear_access(const Event *event)
 {
     uint32_t lanes = event->lanes & ~event->faulty;
     if (event->access == ACCESS_ATOMIC || !lanes) return;
-    BankCost cost = {1, 1};
-    if (!plainly_costs_one(event)) {
-        uint64_t offsets[32];
-        event_gather_offsets(event, offsets);
-        if (event_leads(event)) cost = banks_cost(offsets, lanes, event->size, event->access == ACCESS_LOAD);
-    }
+    BankCost cost = cost_of(event, lanes);
     if (!event_leads(event)) return;
     BankTotals *totals = &((BankState *)event->block_state)->totals[event->access];
     uint32_t later_phases = cost.ideal - !event->continues;
     if (!event->continues) atomic_add64(&totals->requests, 1);
     if (later_phases) atomic_add64(&totals->later_phases, later_phases);
     if (cost.wavefronts == cost.ideal) return;
-    BankSite *site = (BankSite *)((BankState *)event->launch_state + 1) + event->instruction;
+    BankState *state = (BankState *)event->launch_state;
+    uint32_t stripe_start = event->block % state->stripes * state->instructions;
+    BankSite *site = (BankSite *)(state + 1) + stripe_start + event->instruction;
     atomic_add64(&site->excess, cost.wavefronts - cost.ideal);
     culprit_note(&site->first, event->first_thread, event->instruction);
 }
@@ -81,16 +111,43 @@ DEFINE_FINDING_KIND(BANK_CONFLICT);
 // A line matters if its extra wavefronts are one in so many of all the kernel's wavefronts and sectors.
 enum { SHARE_THAT_MATTERS = 3 };
 
+static uint32_t count_stripes(const Launch *launch)
+{
+    enum { MOST_STRIPES = 32, BLOCKS_A_STRIPE = 256, MOST_SITES = 1 << 14 };
+    uint64_t stripes = MIN(dim3_volume(launch->grid) / BLOCKS_A_STRIPE, MOST_SITES / launch->kernel->instruction_count);
+    return (uint32_t)CLAMP(stripes, 1, MOST_STRIPES);
+}
+
 static bool wanted(const Launch *launch, const Trace *trace, CheckNeeds *needs)
 {
     (void)trace;
     needs->events = (EventFilter){.spaces = 1U << SPACE_SHARED, .kinds = 1U << EVENT_BLOCK_END};
-    needs->launch_bytes = sizeof(BankState) + launch->kernel->instruction_count * sizeof(BankSite);
+    needs->launch_bytes =
+        sizeof(BankState) + sizeof(BankSite) * count_stripes(launch) * launch->kernel->instruction_count;
     needs->block_bytes = sizeof(BankState);
     return launch->kernel->shared_bytes || launch->shared_bytes;
 }
 
-static void count_traffic(const Kernel *kernel, const BankState *state, const BankSite *sites, Trace *trace)
+static void prepare(const Launch *launch, void *launch_state)
+{
+    *(BankState *)launch_state =
+        (BankState){.stripes = count_stripes(launch), .instructions = launch->kernel->instruction_count};
+}
+
+static BankSite sites_merged(BankSite a, BankSite b)
+{
+    return (BankSite){a.excess + b.excess, MAX(a.first, b.first)};
+}
+
+static BankSite site_of(const BankState *state, uint32_t instruction)
+{
+    BankSite site = {0};
+    for (size_t stripe = 0; stripe < state->stripes; stripe++)
+        site = sites_merged(site, ((const BankSite *)(state + 1))[stripe * state->instructions + instruction]);
+    return site;
+}
+
+static void count_traffic(const Kernel *kernel, const BankState *state, Trace *trace)
 {
     SharedTraffic *traffic[] = {[ACCESS_LOAD] = &trace->shared_loads, [ACCESS_STORE] = &trace->shared_stores};
     for (size_t kind = 0; kind < COUNT_OF(traffic); kind++) {
@@ -98,21 +155,23 @@ static void count_traffic(const Kernel *kernel, const BankState *state, const Ba
         *traffic[kind] = (SharedTraffic){requests, ideal, ideal};
     }
     for (uint32_t i = 0; i < kernel->instruction_count; i++)
-        traffic[kernel->instructions[i].role == ROLE_LOAD ? ACCESS_LOAD : ACCESS_STORE]->wavefronts += sites[i].excess;
+        traffic[kernel->instructions[i].role == ROLE_LOAD ? ACCESS_LOAD : ACCESS_STORE]->wavefronts +=
+            site_of(state, i).excess;
 }
 
 // The sum over the instructions of the line that has the most, with the first of them to conflict.
-static BankSite worst_line(const Kernel *kernel, const BankSite *sites)
+static BankSite worst_line(const Kernel *kernel, const BankState *state)
 {
     g_autoptr(GHashTable) lines = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     BankSite worst = {0};
     for (uint32_t i = 0; i < kernel->instruction_count; i++) {
-        if (!sites[i].excess) continue;
+        BankSite site = site_of(state, i);
+        if (!site.excess) continue;
         SourceLine source = kernel->instructions[i].source;
         void *key = GSIZE_TO_POINTER((size_t)source.file << 32 | source.line); // NOLINT(performance-no-int-to-ptr)
         if (!g_hash_table_contains(lines, key)) g_hash_table_insert(lines, key, g_new0(BankSite, 1));
         BankSite *line = g_hash_table_lookup(lines, key);
-        *line = (BankSite){line->excess + sites[i].excess, MAX(line->first, sites[i].first)};
+        *line = sites_merged(*line, site);
         if (line->excess > worst.excess) worst = *line;
     }
     return worst;
@@ -123,9 +182,8 @@ static bool conclude(const CheckOutcome *outcome, GArray *findings)
     const Launch *launch = outcome->launch;
     const Trace *trace = outcome->trace;
     const BankState *state = outcome->launch_state;
-    const BankSite *sites = (const BankSite *)(state + 1);
-    count_traffic(launch->kernel, state, sites, outcome->trace);
-    BankSite worst = worst_line(launch->kernel, sites);
+    count_traffic(launch->kernel, state, outcome->trace);
+    BankSite worst = worst_line(launch->kernel, state);
     uint64_t wavefronts = trace->shared_loads.wavefronts + trace->shared_stores.wavefronts;
     if (!worst.excess || !trace_is_complete(trace) ||
         SHARE_THAT_MATTERS * worst.excess < wavefronts + trace->tally.loads.sectors + trace->tally.stores.sectors)
@@ -150,4 +208,4 @@ static bool conclude(const CheckOutcome *outcome, GArray *findings)
 }
 #endif
 
-DEFINE_CHECK(banks, hear, .wanted = wanted, .conclude = conclude);
+DEFINE_CHECK(banks, hear, .wanted = wanted, .prepare = prepare, .conclude = conclude);

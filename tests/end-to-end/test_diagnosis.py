@@ -81,7 +81,7 @@ CASES = {
     "volume_no_guard": Case("missing-guard", "40 rows past", "--size 30x200 --block 8,8,4 --grid 4,3,3",
         "XY int z = blockIdx.z * 4 + threadIdx.z; if (x < w && y < 20) out[(z * 20 + y) * w + x] = 1;"),
     "product_tiles_no_guard": Case("missing-guard", "outside the test", "--size 100x100",
-        """XY __shared__ float tile[16][16]; float sum = 0;
+        """XY __shared__ float tile[16][17]; float sum = 0;
         for (int k = 0; k < w; k += 16) {
             tile[threadIdx.y][threadIdx.x] = in[(k + threadIdx.y) * w + x]; __syncthreads();
             sum += tile[threadIdx.x][threadIdx.y]; __syncthreads();

@@ -4,7 +4,7 @@
 
 #include "tests/support/snippet.h"
 
-enum { BLOCKS = 3 };
+enum { BLOCKS = 515 };
 
 // Each lane finds its offset in `in`, and takes no part if that is negative.
 static void prepare(Launch *launch, bool loading, long size)

@@ -68,9 +68,12 @@ static void move_bits(UnsetProgram *program)
              a, pick(program, 34));
         break;
     case 3: EMIT(program, "prmt.b32 %%r%u, %%r%u, %%r%u, %u;\n", to, a, b, pick(program, 1 << 16)); break;
-    case 4:
-        EMIT(program, "bfi.b32 %%r%u, %%r%u, %%r%u, %u, %u;\n", to, a, b, pick(program, 32), pick(program, 33));
+    case 4: {
+        // The field stays within the word: on an H100, one that ran past its end gave another result than PTX defines.
+        uint32_t length = pick(program, 33), start = pick(program, 32);
+        EMIT(program, "bfi.b32 %%r%u, %%r%u, %%r%u, %u, %u;\n", to, a, b, start, MIN(length, 32 - start));
         break;
+    }
     case 5: EMIT(program, "bfe.u32 %%r%u, %%r%u, %u, %u;\n", to, a, pick(program, 32), pick(program, 33)); break;
     case 6:
         EMIT(program, "shf.%c.wrap.b32 %%r%u, %%r%u, %%r%u, %u;\n", "lr"[pick(program, 2)], to, a, b,
