@@ -1,5 +1,5 @@
 // One shared access for each line of standard input, in a launch of its own: "load" or "store", the size, and an offset
-// for each lane, or -1 for one that takes no part. docs/performance.md says how to record their wavefronts.
+// for each lane, or -1 for one that takes no part. Run it under ncu with the metric that docs/checks.md names.
 #include <cstdio>
 struct Lanes {
     int offsets[32];

@@ -1,4 +1,4 @@
-// Wavefronts of shared accesses, against what Nsight Compute counted on a Hopper GPU (docs/performance.md).
+// Wavefronts of shared accesses, against what Nsight Compute counted on a Hopper GPU (docs/checks.md).
 #include <stdlib.h>
 #include <string.h>
 
