@@ -91,7 +91,7 @@ static void seen_replace(SeenSignals **place, SeenSignals *with)
 static void seen_merge(OrderClocks *clocks, SeenSignals **place, const SeenSignal *more, uint32_t count)
 {
     const SeenSignal *own = *place ? (*place)->items : NULL;
-    uint32_t had = *place ? (*place)->count : 0;
+    uint32_t had = own ? (*place)->count : 0;
     SeenSignals *both = g_rc_box_alloc0(sizeof *both + ((size_t)had + count) * sizeof(SeenSignal));
     uint32_t i = 0;
     for (uint32_t k = 0; k < count; k++) {

@@ -38,7 +38,7 @@ typedef enum {
 enum { FIRST_RANK_OF_CHECKS = 800 };
 
 // A list of these ends with {0}.
-typedef struct {
+typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): in the order that a row is best read
     // A symptom gets the rule of lowest rank that holds, so a mistake ranks before those that it can look like. No two
     // rules share a rank: `grep -h "^    {[1-9]" cuda/diagnose/cause_*.c | sort -k1.6n` lists them in order.
     uint32_t rank;
