@@ -77,7 +77,8 @@ void declared_variables_describe(Lowering *lowering, const char *source, const A
         if (!declaration) continue;
         CType type = ctype_of(declaration->type, aliases);
         if (!type.indirections && element_type_of(type.scalar, &variable->element_type)) variable->typed = true;
-        variable->value_bytes = type.indirections ? sizeof(uint64_t) : ptx_types[type.scalar].size * type.count;
+        variable->value_bytes =
+            type.indirections ? (uint32_t)sizeof(uint64_t) : ptx_types[type.scalar].size * type.count;
         variable->extents = arena_take(&lowering->arena, extents_after(declaration->name, aliases));
     }
 }

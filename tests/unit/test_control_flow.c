@@ -143,7 +143,7 @@ static uint32_t check_program(const Program *program, Blob *table)
         if (!run_alone(program, id, values)) continue;
         for (uint32_t i = 0; i < REGISTERS; i += i < COMMON ? 1 : 5) {
             if (values[i].known && out[i] != values[i].bits)
-                fail_msg("thread %u has %u in v%u, and should have %u:\n%s", id, out[i], i, values[i].bits, text);
+                fail_msg("thread %u has %u in v%u, and should have %u:\n%s", id, out[i], i, values[i].bits, text->str);
             compared += values[i].known && values[i].bits;
         }
     }
