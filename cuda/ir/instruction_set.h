@@ -2,6 +2,7 @@
 // guard.
 //
 // INSTRUCTION(opcode, name, Role, Carried, forms) makes OPCODE_<opcode>. One with NO_FORMS never reaches a back end.
+// instruction.h defines Role and Carried, which stand here without their prefixes; most rows have COMPUTE and NONE.
 //
 // FORM(pattern, operands, meaning) is one way to write it. The first form that fits decides.
 //   pattern   The words after the name, with `|` between choices and `?` after an optional one. The types keep their
