@@ -46,7 +46,7 @@ static uint8_t unused_items(const Kernel *kernel, const Instruction *at)
     uint8_t unused = 0;
     for (uint32_t i = 0; i < operand_item_count(at->operands); i++) {
         const Operand *item = operand_item(at->operands, i);
-        if (item->kind != OPERAND_REGISTER || !kernel->flow[item->index].reads) unused |= 1U << i;
+        if (item->kind != OPERAND_REGISTER || !kernel->flow[item->index].reads) unused |= (uint8_t)(1U << i);
     }
     return unused;
 }
