@@ -128,7 +128,7 @@ def test_shapes_are_inferred_from_names_steps_and_copies(run, backend):
 
 
 def test_a_launch_does_not_keep_an_earlier_ones_width(run, backend):
-    report = run(PROGRAMS / "two-widths.cu", status=0)
+    report = run(ROOT / "tests/verdicts/two-widths.cu", status=0)
     assert [launch["buffers"]["out"]["size"] for launch in report["launches"]] == [[110, 48], [100, 48]]
     assert findings(report) == []
 
