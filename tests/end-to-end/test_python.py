@@ -174,7 +174,7 @@ REFUSALS = {
     "an unknown PyCUDA": (None, "import pycuda.compiler", "pycuda.compiler 1.0"),
     "machine code": (None, BARE + "driver.cuModuleLoadData(None, b'\\x7fELF')", "cubin"),
     "a call that is caught": (None, BARE + "launch()\ntry: driver.cuGraphCreate()\nexcept: pass", "cuGraphCreate"),
-    "Thrust": ("cupy", "import cupy\ncupy.sort(cupy.asarray([3, 1, 2]))", "thrust"),
+    "Thrust": ("cupy", "import cupy\ncupy.sort(cupy.asarray([3, 1, 2]))", "`cupy.asarray(numpy.sort(a.get()))`"),
     "CUB": ("cupy", "import cupy\nfrom cupy.cuda import cub\ncub.device_reduce(cupy.asarray([1]), 0, ())", "cub"),
     "the simulator": ("numba", "import os\nos.environ['NUMBA_ENABLE_CUDASIM'] = '1'\nimport numba.cuda", "simulator"),
 }

@@ -71,7 +71,7 @@ const ProgramFile *executable_file(Executable *program, const char *path)
 
 char *executable_advice(const Executable *program, const char *object)
 {
-    if (program->is_script) return g_strdup("While you check the script's own kernels, do that step with NumPy");
+    if (program->is_script) return g_strdup(script_advice(object));
     bool can_rebuild = program->remedy && !is_library_path(object) && !link_names_nvidia_library(object);
     return g_strdup(can_rebuild ? program->remedy : USE_KERNEL_ALONE);
 }

@@ -31,3 +31,19 @@ Executable *script_prepare(const ExecutableOptions *options, Error *error)
         return describe_script(path, python, error);
     return NULL;
 }
+
+const char *script_advice(const char *object)
+{
+#define WITH_NUMPY "While you check the script's own kernels, do that step with NumPy"
+    static const char *const advice[][2] = {
+        {"*/torch/lib/*", "gridlens cannot run PyTorch's own kernels. While you check the script's, keep PyTorch's "
+                          "tensors on the CPU"},
+        {"*/libcurand*", WITH_NUMPY ": `cupy.asarray(numpy.random.rand(n))` for `cupy.random.rand(n)`"},
+        {"*/libcublas*", WITH_NUMPY ": `cupy.asarray(a.get() @ b.get())` for `a @ b`"},
+        {"*/libcufft*", WITH_NUMPY ": `cupy.asarray(numpy.fft.fft2(a.get()))` for `cupy.fft.fft2(a)`"},
+        {"*/cupy/cuda/thrust*", WITH_NUMPY ": `cupy.asarray(numpy.sort(a.get()))` for `cupy.sort(a)`"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(advice); i++)
+        if (g_pattern_match_simple(advice[i][0], object)) return advice[i][1];
+    return WITH_NUMPY;
+}

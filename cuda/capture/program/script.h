@@ -9,3 +9,6 @@ static inline bool script_is_named(const char *path)
 }
 
 Executable *script_prepare(const ExecutableOptions *options, Error *error);
+
+// What a script can do in place of using the library at `object`, whose kernels cannot be traced.
+const char *script_advice(const char *object);

@@ -13,6 +13,7 @@ int cuGetExportTable(const void **table, const void *id)
     if (table) *table = NULL;
     Dl_info caller = {0};
     const char *path = dladdr(__builtin_return_address(0), &caller) && caller.dli_fname ? caller.dli_fname : "";
-    if (strstr(path, "libnvrtc") || strstr(path, "libnvJitLink")) return NOT_SUPPORTED; // compilers do without
+    // The compilers do without, and so does the management library, which runs no kernels.
+    if (strstr(path, "libnvrtc") || strstr(path, "libnvJitLink") || strstr(path, "libnvidia-ml")) return NOT_SUPPORTED;
     return FORWARD(refuse_foreign, WORD(path), strlen(path));
 }
