@@ -1,7 +1,7 @@
 #include <string.h>
-#include <unistd.h>
 
 #include "app/cli/commands.h"
+#include "app/cli/quick_exit.h"
 #include "app/report/json.h"
 #include "app/report/progress_line.h"
 #include "app/report/terminal.h"
@@ -68,6 +68,6 @@ int main(int count, char **words)
         terminal_print(stderr, STYLE_ERROR, "gridlens: ");
         terminal_write(stderr, error.text, strlen(error.text));
     }
-    if (dispatchers_are_loading()) _exit(status);
+    if (dispatchers_have_started_gpu()) exit_before_gpu_closes(status);
     return status;
 }

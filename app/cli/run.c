@@ -99,7 +99,7 @@ static int present(const Options *options, const Recording *recording, ProgramRu
 int command_run(const Options *options, Error *error)
 {
     Tracer *tracer = tracer_create(options->backend, error);
-    if (tracer) dispatcher_start_gpu(tracer_dispatcher(tracer)); // the program will ask which it is
+    if (tracer) dispatcher_start_gpu(tracer_dispatcher(tracer)); // while the program is built
     ProgramRunner *runner = tracer ? program_runner_create(options, tracer, error) : NULL;
     g_autoptr(Recording) recording = runner ? record_program(options, runner, error) : NULL;
     if (recording && options->check) try_fixes(options, recording, tracer);

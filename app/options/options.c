@@ -9,6 +9,7 @@
 #include "app/options/spelling.h"
 #include "cuda/base/intern.h"
 #include "cuda/base/span.h"
+#include "cuda/checks/gpu_identity.h"
 
 typedef struct {
     char **words;
@@ -218,7 +219,7 @@ bool options_parse(int count, char **words, Options *options, Error *error)
         return true;
     }
     if (!has_command) options->command = COMMAND_VIEW;
-    if (options->backend != BACKEND_CPU) options->request.target.gpu_architecture = tracer_gpu_architecture;
+    if (options->backend != BACKEND_CPU) options->request.target.gpu_architecture = gpu_identity_architecture;
     return options_suit_command(&reader, options->command, error) && take_operands(&reader.operands, options, error) &&
            check_outputs(options, error);
 }

@@ -1,27 +1,34 @@
-// Two threads work behind a run on the CPU. The referee watches the clock, and starts the loader once the kernel has
-// used up its patience. The loader opens the GPU and rehearses the launch there, which loads every module that it needs
-// and shows whether it works. The referee then stops the CPU, and the launch is made again on the GPU.
+// Two threads work behind a run on the CPU. The referee watches its meter, and starts the loader if the GPU looks
+// likely to pay. The loader opens the GPU and rehearses the launch there, which loads every module that it needs and
+// shows whether it works. The referee then stops the CPU, and the launch is made again on the GPU.
+//
+// In a program, neither the clock nor the loader decides. Each kernel has a ration of work on the CPU. The launch that
+// goes past it is made again on the GPU, even if that means waiting, and the later ones go straight there.
 #include "cuda/checks/dispatcher.h"
 
 #include "cuda/base/clock.h"
 #include "cuda/base/intern.h"
 #include "cuda/base/revisions.h"
+#include "cuda/trace/work_meter.h"
 
-// How long a kernel has the CPU to itself. Merely opening the GPU slows the program's exit.
-static const double PATIENCE_TO_OPEN = 0.4, PATIENCE_TO_LOAD = 0.03;
+// The seconds that a kernel must be expected to need on the CPU, and how long it runs before that is judged.
+static const double WORTH_OPENING = 1.5, WORTH_LOADING = 0.1, SETTLING_SECONDS = 0.03;
 
 // A GPU gains nothing on a run that is shorter, or has no more threads.
 static const double SHORTEST_SECONDS = 0.0005;
 enum { FEW_THREADS = 256, TICK_MICROSECONDS = 2000 };
 
-// Nor on a quick launch of a program that has threads for only a sliver of a buffer, such as one row. The CPU undoes
-// and copies just what such a launch stores, where the GPU clears and summarises the whole buffer.
-static const double QUICK_SLIVER_SECONDS = 0.01;
-enum { SLIVER_BYTES_A_THREAD = 1024 };
+// In WorkMeter.work. The ration takes a few cores about as long as loading a kernel takes the driver.
+enum { RATION = 1 << 27, RATION_BEFORE_LOADING = RATION / 8, LEAST_COUNTED_WORK = 1 << 16, FETCHED_BYTES_A_WORK = 8 };
+
+// A program's launch may have threads for only a sliver of a buffer, such as one row. The CPU undoes and copies just
+// what it stores, where the GPU clears and summarises the whole buffer. So it stays on the CPU if it is quick.
+enum { SLIVER_BYTES_A_THREAD = 1024, QUICK_SLIVER_WORK = 1 << 21 };
 
 typedef struct {
     uint64_t id;
-    double cpu_seconds;
+    double cpu_seconds; // of launches alone
+    uint64_t cpu_work;  // of a program's launches
     bool loaded;
     const char *refusal;      // why the GPU failed, or NULL
     uint64_t refused_threads; // a smaller launch may yet fit in its memory and its time
@@ -33,8 +40,10 @@ typedef struct {
     const TraceOptions *options;
     KernelStanding *standing;
     double began;
+    uint64_t allowance; // of work, in a program
+    WorkMeter meter;
     atomic_bool stop;
-    bool overtaken, is_sliver;
+    bool overtaken;
 } CpuAttempt;
 
 // Counted, since the loader may outlast its owner.
@@ -65,6 +74,7 @@ typedef struct {
 } Rehearsal;
 
 static atomic_int loaders;
+static atomic_bool has_opened_unasked;
 
 static void clear_dispatcher(void *box)
 {
@@ -90,6 +100,7 @@ static Backend *open_gpu(Dispatcher *dispatcher, Error *error)
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&dispatcher->lock);
     dispatcher->tried = true;
     dispatcher->gpu = gpu;
+    if (gpu && dispatcher->choice == BACKEND_AUTO) has_opened_unasked = true;
     dispatcher->unfit = gpu || absent ? NULL : first_line(error);
     return gpu;
 }
@@ -131,6 +142,16 @@ void dispatcher_destroy(Dispatcher *dispatcher)
 bool dispatchers_are_loading(void)
 {
     return loaders > 0;
+}
+
+bool dispatchers_have_started_gpu(void)
+{
+    return dispatchers_are_loading() || has_opened_unasked;
+}
+
+BackendChoice dispatcher_choice(const Dispatcher *dispatcher)
+{
+    return dispatcher->choice;
 }
 
 DispatchPolicy dispatcher_set_policy(Dispatcher *dispatcher, DispatchPolicy policy)
@@ -211,6 +232,23 @@ static bool gpu_may_take(const Dispatcher *dispatcher, const KernelStanding *sta
     return (dispatcher->gpu || !dispatcher->tried) && !refusal_of(dispatcher, standing, launch);
 }
 
+// A kernel is taken to go on for as long again as its earlier launches took.
+static bool is_worth_loading(const Dispatcher *dispatcher, const CpuAttempt *attempt)
+{
+    const KernelStanding *standing = attempt->standing;
+    if (attempt->options->in_series) return standing->cpu_work + attempt->meter.work > RATION_BEFORE_LOADING;
+    double now = clock_seconds(), expected = standing->cpu_seconds;
+    if (now - attempt->meter.began > SETTLING_SECONDS) expected += work_meter_seconds_left(&attempt->meter, now);
+    return expected > (dispatcher->gpu ? WORTH_LOADING : WORTH_OPENING);
+}
+
+// Once no pass is under way, what is left is done on the CPU in any case.
+static bool is_overtaken(const Dispatcher *dispatcher, const CpuAttempt *attempt)
+{
+    if (attempt->options->in_series) return dispatcher->gpu && attempt->meter.work > attempt->allowance;
+    return attempt->standing->loaded && !dispatcher->loading && attempt->meter.blocks_left;
+}
+
 static void judge_attempt(Dispatcher *dispatcher, CpuAttempt *attempt)
 {
     KernelStanding *standing = attempt->standing;
@@ -218,12 +256,10 @@ static void judge_attempt(Dispatcher *dispatcher, CpuAttempt *attempt)
         attempt->stop = dispatcher->call_off = true;
         return;
     }
-    if (dispatcher->loading || !gpu_may_take(dispatcher, standing, attempt->launch)) return;
-    double spent = standing->cpu_seconds + clock_seconds() - attempt->began;
-    if (attempt->is_sliver && spent <= PATIENCE_TO_LOAD) return;
-    if (standing->loaded)
+    if (!gpu_may_take(dispatcher, standing, attempt->launch)) return;
+    if (is_overtaken(dispatcher, attempt))
         attempt->stop = attempt->overtaken = true;
-    else if (spent > (dispatcher->gpu ? PATIENCE_TO_LOAD : PATIENCE_TO_OPEN))
+    else if (!standing->loaded && is_worth_loading(dispatcher, attempt))
         start_loader(dispatcher, standing, attempt->launch, attempt->options);
 }
 
@@ -261,12 +297,15 @@ static bool bring_buffers_home(const Dispatch *job)
     return true;
 }
 
-// Lets go of the lock meanwhile.
-static bool run_on(const Dispatch *job, Backend *backend, const atomic_bool *cancel)
+// Lets go of the lock meanwhile. `watched` may be NULL.
+static bool run_on(const Dispatch *job, Backend *backend, CpuAttempt *watched)
 {
     Dispatcher *dispatcher = job->dispatcher;
     TraceOptions options = *job->options;
-    options.cancel = cancel;
+    if (watched) {
+        options.cancel = &watched->stop;
+        options.meter = &watched->meter;
+    }
     dispatcher->was_on_gpu = backend != cpu_backend();
     if (!dispatcher->was_on_gpu) options.mapped_trace_buffer = NULL;
     g_mutex_unlock(&dispatcher->lock);
@@ -286,38 +325,35 @@ static bool is_cancelled(const Dispatch *job)
 static bool run_on_gpu_or_fall_back(const Dispatch *job)
 {
     Dispatcher *dispatcher = job->dispatcher;
-    if (run_on(job, dispatcher->gpu, job->options->cancel)) return job->standing->loaded = true;
+    if (run_on(job, dispatcher->gpu, NULL)) return job->standing->loaded = true;
     if (dispatcher->choice == BACKEND_GPU || is_cancelled(job)) return false;
     refuse(job->standing, job->launch, job->error);
-    return bring_buffers_home(job) && run_on(job, cpu_backend(), job->options->cancel);
+    return bring_buffers_home(job) && run_on(job, cpu_backend(), NULL);
 }
 
-// After a launch on the GPU, the buffers are there and had better stay.
-static bool is_sliver(const Dispatch *job)
+static bool run_watched(const Dispatch *job, CpuAttempt *attempt)
 {
-    const Launch *launch = job->launch;
-    uint64_t largest = 0;
-    for (uint32_t i = 0; i < launch->buffer_count; i++) largest = MAX(largest, shape_bytes(&launch->buffers[i].shape));
-    return job->options->in_series && !job->dispatcher->was_on_gpu &&
-           launch_threads(launch) <= largest / SLIVER_BYTES_A_THREAD;
+    Dispatcher *dispatcher = job->dispatcher;
+    attempt->launch = job->launch;
+    attempt->options = job->options;
+    attempt->standing = job->standing;
+    attempt->stop = is_cancelled(job);
+    if (!bring_buffers_home(job)) return false;
+    if (!dispatcher->referee) dispatcher->referee = g_thread_new("referee", referee, dispatcher);
+    dispatcher->attempt = attempt;
+    g_cond_broadcast(&dispatcher->changed);
+    bool done = run_on(job, cpu_backend(), attempt);
+    dispatcher->attempt = NULL;
+    return done;
 }
 
 static bool run_until_overtaken(const Dispatch *job)
 {
-    Dispatcher *dispatcher = job->dispatcher;
-    CpuAttempt attempt = {job->launch,     job->options,      job->standing,
-                          clock_seconds(), is_cancelled(job), .is_sliver = is_sliver(job)};
-    if (!bring_buffers_home(job)) return false;
-    if (!dispatcher->referee) dispatcher->referee = g_thread_new("referee", referee, dispatcher);
-    dispatcher->attempt = &attempt;
-    g_cond_broadcast(&dispatcher->changed);
-    bool done = run_on(job, cpu_backend(), &attempt.stop);
-    dispatcher->attempt = NULL;
-    double seconds = clock_seconds() - attempt.began;
-    if (attempt.is_sliver && seconds < QUICK_SLIVER_SECONDS)
-        job->standing->cpu_seconds = 0;
-    else if (seconds > SHORTEST_SECONDS)
-        job->standing->cpu_seconds += seconds;
+    CpuAttempt attempt = {0};
+    double began = clock_seconds();
+    bool done = run_watched(job, &attempt);
+    double seconds = clock_seconds() - began;
+    if (seconds > SHORTEST_SECONDS) job->standing->cpu_seconds += seconds;
     return done || (attempt.overtaken && !is_cancelled(job) && run_on_gpu_or_fall_back(job));
 }
 
@@ -329,6 +365,32 @@ static bool await_gpu(Dispatcher *dispatcher)
     bool usable = dispatcher_gpu(dispatcher);
     g_mutex_lock(&dispatcher->lock);
     return usable;
+}
+
+// After a launch on the GPU, the buffers are there and had better stay.
+static bool run_within_ration(const Dispatch *job)
+{
+    const Launch *launch = job->launch;
+    KernelStanding *standing = job->standing;
+    bool was_on_gpu = job->dispatcher->was_on_gpu;
+    uint64_t largest = 0;
+    for (uint32_t i = 0; i < launch->buffer_count; i++) largest = MAX(largest, shape_bytes(&launch->buffers[i].shape));
+    bool is_sliver = !was_on_gpu && launch_threads(launch) <= largest / SLIVER_BYTES_A_THREAD;
+    if (was_on_gpu) standing->cpu_work += largest / FETCHED_BYTES_A_WORK;
+    CpuAttempt attempt = {.allowance =
+                              MAX(RATION - MIN(standing->cpu_work, RATION), is_sliver ? QUICK_SLIVER_WORK : 0)};
+    bool done = false;
+    if (attempt.allowance) {
+        done = run_watched(job, &attempt);
+        uint64_t work = attempt.meter.work;
+        if (work > (is_sliver ? QUICK_SLIVER_WORK : LEAST_COUNTED_WORK)) standing->cpu_work += work;
+        if (is_cancelled(job) || (work <= attempt.allowance && !attempt.overtaken)) return done;
+        standing->cpu_work = RATION;
+    }
+    bool has_gpu = await_gpu(job->dispatcher) && gpu_may_take(job->dispatcher, standing, launch);
+    if (done && !has_gpu) return true;
+    if (done) trace_release(job->trace);
+    return has_gpu ? run_on_gpu_or_fall_back(job) : bring_buffers_home(job) && run_on(job, cpu_backend(), NULL);
 }
 
 static bool has_expected_values(const Launch *launch)
@@ -351,12 +413,13 @@ bool dispatcher_run(Dispatcher *dispatcher, Tracer *tracer, const Launch *launch
     if (policy == DISPATCH_SOONEST && has_expected_values(launch)) policy = DISPATCH_GPU_FIRST;
     bool may_go = !options->blocks && gpu_may_take(dispatcher, standing, launch);
     if (may_go && policy == DISPATCH_SOONEST) {
-        if (standing->loaded && !dispatcher->loading && !is_sliver(&job)) return run_on_gpu_or_fall_back(&job);
-        if (launch_threads(launch) > FEW_THREADS || dispatcher->was_on_gpu) return run_until_overtaken(&job);
+        if (!options->in_series && standing->loaded && !dispatcher->loading) return run_on_gpu_or_fall_back(&job);
+        if (launch_threads(launch) > FEW_THREADS || dispatcher->was_on_gpu)
+            return options->in_series ? run_within_ration(&job) : run_until_overtaken(&job);
     } else if (may_go && (policy == DISPATCH_GPU_FIRST || dispatcher->was_on_gpu) && await_gpu(dispatcher)) {
         return run_on_gpu_or_fall_back(&job);
     }
-    return bring_buffers_home(&job) && run_on(&job, cpu_backend(), options->cancel);
+    return bring_buffers_home(&job) && run_on(&job, cpu_backend(), NULL);
 }
 
 void dispatcher_start_gpu(Dispatcher *dispatcher)

@@ -1,5 +1,6 @@
 // Chooses the back end for each launch. Opening a GPU and loading a kernel with its probes take longer than the CPU
-// needs for most launches, so work starts on the CPU, and moves once it has lasted and the GPU is ready for it.
+// needs for most launches, so work starts on the CPU, and moves if enough of it is left once the GPU is ready.
+// A program's launches move after a count of work instead, so that its values are the same in every run.
 // Whatever the GPU fails at goes to the CPU, with the reason in the trace.
 #pragma once
 
@@ -20,6 +21,8 @@ Dispatcher *dispatcher_create(BackendChoice choice, GpuOpener *open, TraceOn *tr
 // must end by _exit(), since exit() would take CUDA down under that thread.
 void dispatcher_destroy(Dispatcher *dispatcher);
 bool dispatchers_are_loading(void);
+bool dispatchers_have_started_gpu(void); // one is loading, or has opened a GPU that nobody had asked for by name
+BackendChoice dispatcher_choice(const Dispatcher *dispatcher);
 
 bool dispatcher_run(Dispatcher *dispatcher, Tracer *tracer, const Launch *launch, const TraceOptions *options,
                     Trace *trace, Error *error);

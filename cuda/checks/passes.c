@@ -371,6 +371,7 @@ bool passes_run(Tracer *tracer, const Launch *launch, const TraceOptions *option
     run.pass.faults_by_instruction = (Culprit *)trace->faults_by_instruction->data;
     run.pass.prints = tracer->prints;
     run.pass.cancel = options->cancel;
+    run.pass.meter = options->meter;
     run.pass.blocks = options->blocks;
     run.pass.block_count = options->block_count;
     bool done = find_owners_unless_piled_up(&run) && stayed_shallow(&run) && run_later_checks(&run) && conclude(&run);

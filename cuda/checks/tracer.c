@@ -52,11 +52,6 @@ Dispatcher *tracer_dispatcher(const Tracer *tracer)
     return tracer->dispatcher;
 }
 
-uint32_t tracer_gpu_architecture(void)
-{
-    return gpu_backend_architecture();
-}
-
 void tracer_set_checks(Tracer *tracer, const Check *const *checks)
 {
     tracer->offered = checks;

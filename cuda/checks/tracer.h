@@ -15,7 +15,6 @@ Tracer *tracer_create(BackendChoice choice, Error *error);
 void tracer_destroy(Tracer *tracer);
 Dispatcher *tracer_dispatcher(const Tracer *tracer); // which chooses its back end (dispatcher.h)
 bool tracer_uses_gpu(const Tracer *tracer);          // for its last run, or for every one
-uint32_t tracer_gpu_architecture(void);              // of the GPU that a tracer would use: 90 for sm_90; 0 for none
 
 // Which checks later runs make. The list ends with NULL and must last; a new tracer has enrolled_checks.
 void tracer_set_checks(Tracer *tracer, const struct Check *const *checks);
@@ -33,6 +32,7 @@ typedef struct {
     bool counts_only; // leaves out the checks that cannot change a BufferSummary's marks
     // One of a program's launches, which each start from what the last ones left. It then costs by what it touches.
     bool in_series;
+    struct WorkMeter *meter; // the dispatcher's
 } TraceOptions;
 
 static inline bool trace_options_show(const TraceOptions *options, uint32_t buffer)

@@ -1,4 +1,5 @@
-// What gridlens has learnt from nvcc, kept between commands in the user's cache folder. Anything may be lost.
+// What gridlens has learnt from nvcc and the driver, kept between commands in the user's cache folder. Anything may be
+// lost.
 #pragma once
 
 #include <glib.h>

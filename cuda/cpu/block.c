@@ -25,7 +25,7 @@ INLINED void start_warp(CpuWorker *worker, Warp *warp, uint32_t number)
     warp->resting.count = warp->waiting.count = warp->patience = 0;
     if (warp->steps.bound)
         EACH_LANE (lane) warp->steps.own[lane] = 0;
-    warp->steps.common = warp->steps.bound = 0;
+    warp->steps.common = warp->steps.bound = warp->steps.counted = 0;
     warp->steps.next_check = MIN(worker->pass->step_limit, STEPS_BETWEEN_CHECKS);
     if (warp->tally.faulty_lanes) memset(warp->faulted, 0, sizeof warp->faulted);
     warp->tally = (WarpTally){0};
@@ -120,7 +120,9 @@ INLINED void run_block(CpuWorker *worker, Vectors vectors)
         run_resident_warps(worker, vectors);
         for (uint32_t i = 0; i < run->resident_warps; i++) {
             const WarpTally *tally = &worker->warps[i].tally;
+            const LoopSteps *steps = &worker->warps[i].steps;
             storing += lane_count(tally->storing_lanes);
+            worker->work += run->program.ops.count + steps->bound - steps->counted;
             if (worker->pass->warps) worker->pass->warps[(size_t)worker->block * run->block_warps + first + i] = *tally;
             if (worker->pass->noted_registers)
                 worker->pass->courses[worker->block] += digest_of_part(worker->warps[i].course, first + i);

@@ -3,12 +3,14 @@
 
 #include <stdlib.h>
 
+#include "cuda/base/clock.h"
 #include "cuda/base/parallel.h"
 #include "cuda/base/progress.h"
 #include "cuda/base/revisions.h"
 #include "cuda/cpu/block.h"
 #include "cuda/cpu/programs.h"
 #include "cuda/cpu/workers.h"
+#include "cuda/trace/work_meter.h"
 
 static Vectors widest_vectors(void)
 {
@@ -104,6 +106,8 @@ static void run_blocks(CpuWorker *worker)
             cpu_block_run[worker->run->vectors](worker);
             if (worker->halt.happened) return;
             if (worker->run->program.polls) worker->run->progress++;
+            worker->blocks_done++;
+            if (worker->work > STEPS_BETWEEN_CHECKS) cpu_worker_report(worker);
         }
     }
 }
@@ -131,6 +135,7 @@ static void work(void *context)
     void *memory = equip_worker(&worker);
     run->busy_workers++;
     if (memory) run_blocks(&worker);
+    cpu_worker_report(&worker);
     cpu_worker_rest(&worker);
 
     g_mutex_lock(&run->lock);
@@ -146,6 +151,22 @@ static void work(void *context)
     g_aligned_free(worker.aims.patterns);
 }
 
+static void start_meter(CpuRun *run, WorkMeter *meter)
+{
+    run->work_before = meter->work;
+    meter->began = clock_seconds();
+    meter->blocks_done = 0;
+    meter->workers = run->most_workers;
+    meter->blocks_left = slot_count_of(run->pass);
+}
+
+// How far the workers of a halted pass got depends on timing.
+static void stop_meter(const CpuRun *run, WorkMeter *meter)
+{
+    meter->blocks_left = 0;
+    if (run->halt.happened) meter->work = run->work_before;
+}
+
 bool cpu_execute(const Pass *pass, Error *error)
 {
     const Program *program = programs_get(pass, error);
@@ -156,7 +177,9 @@ bool cpu_execute(const Pass *pass, Error *error)
     g_auto(Activity) blocks = {.done = &run.next_slot, .total = slot_count_of(pass)};
     activity_begin(&blocks);
     g_mutex_init(&run.lock);
+    if (pass->meter) start_meter(&run, pass->meter);
     parallel_run(run.most_workers, work, &run);
+    if (pass->meter) stop_meter(&run, pass->meter);
     g_mutex_clear(&run.lock);
     programs_put_back(program);
     if (run.halt.happened) {

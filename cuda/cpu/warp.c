@@ -28,7 +28,9 @@ static void check_steps(CpuWorker *worker, Warp *warp, const Op *op)
     // A thread that waits for another block must not use up its steps just because that block's worker is slow.
     if (!over && op->branch.polls && most > limit / 2) cpu_worker_await_others(worker);
     worker->abandoned |= cpu_worker_called_off(worker);
-    steps->bound = most;
+    worker->work += steps->bound - steps->counted;
+    cpu_worker_report(worker);
+    steps->bound = steps->counted = most;
     steps->next_check = MIN(limit, most + STEPS_BETWEEN_CHECKS);
 }
 

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     uint64_t common;
     uint64_t bound;      // no lane has spent more
+    uint64_t counted;    // how much of `bound` is in the worker's work already
     uint64_t next_check; // of the limit, and of whether the launch has been called off
     uint64_t own[WARP_SIZE];
 } LoopSteps;
@@ -77,6 +78,7 @@ typedef struct {
     atomic_size_t next_slot;              // blocks are handed out in order
     atomic_size_t busy_workers, progress; // see cpu_worker_await_others()
     size_t most_workers;
+    uint64_t work_before; // on the pass's meter
 
     // What the workers leave, under the lock.
     GMutex lock;
@@ -108,6 +110,7 @@ typedef struct {
     Event event;
 
     WorkerCounts counts;
+    uint64_t work, blocks_done; // that the pass's meter has yet to be told of
     Halt halt;
 } CpuWorker;
 

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "cuda/trace/work_meter.h"
+
 void cpu_worker_halt(CpuWorker *worker, Stop stop, uint32_t thread, const Op *op)
 {
     worker->halt = (Halt){true, stop, thread, op->instruction};
@@ -14,6 +16,17 @@ void cpu_worker_halt(CpuWorker *worker, Stop stop, uint32_t thread, const Op *op
 bool cpu_worker_called_off(const CpuWorker *worker)
 {
     return worker->slot > worker->run->lowest_halt || (worker->pass->cancel && *worker->pass->cancel);
+}
+
+void cpu_worker_report(CpuWorker *worker)
+{
+    WorkMeter *meter = worker->pass->meter;
+    if (meter) {
+        meter->work += worker->work;
+        meter->blocks_done += worker->blocks_done;
+        meter->blocks_left -= worker->blocks_done;
+    }
+    worker->work = worker->blocks_done = 0;
 }
 
 void cpu_worker_rest(CpuWorker *worker)

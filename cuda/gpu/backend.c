@@ -262,10 +262,3 @@ Backend *gpu_backend_create(bool *absent, Error *error)
     destroy(&gpu->backend);
     return NULL;
 }
-
-uint32_t gpu_backend_architecture(void)
-{
-    g_auto(Error) absent = {0};
-    const GpuDevice *device = gpu_device_open(&absent);
-    return device ? device->capability : 0;
-}

@@ -22,4 +22,3 @@ struct Backend {
 
 Backend *cpu_backend(void);
 Backend *gpu_backend_create(bool *absent, Error *error); // a failure is because there is no GPU, or it is unfit
-uint32_t gpu_backend_architecture(void);                 // 0 where there is no usable GPU

@@ -50,6 +50,7 @@ typedef struct {
     bool shows_registers;         // in every event of some lanes, as step events do anyway
     const uint8_t *stepped;       // not 0 for each instruction that makes step events; NULL for all
     uint32_t idle_warps;          // a bit for each of a block's that need not run, unless warps wait for each other
+    struct WorkMeter *meter;      // may be NULL
 } Pass;
 
 // What any of the listeners hears.

@@ -61,7 +61,7 @@ def test_auto_keeps_small_work_on_the_cpu_and_saves_the_gpus_values(tmp_path, ba
 
 def test_auto_gives_the_same_report_wherever_the_work_ends(tmp_path, backend):
     (tmp_path / "k.cu").write_text(SPIN)
-    turns = 100000 if backend == "gpu" else 100
+    turns = 400000 if backend == "gpu" else 100
     launch = [tmp_path / "k.cu", "--size=1024x1024", "--format=f32", f"--args=out,w,h,{turns}", "--no-trials"]
     auto, chosen = (json.loads(check({}, *launch, f"--backend={name}").stdout) for name in ("auto", backend))
     assert backend == "cpu" or auto["backend"] == "gpu"

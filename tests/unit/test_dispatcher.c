@@ -1,5 +1,7 @@
 // Which back end gets each launch, with stand-ins for both whose ends the tests decide.
+#include "cuda/base/clock.h"
 #include "cuda/checks/dispatcher.h"
+#include "cuda/trace/work_meter.h"
 #include "tests/support/ptx.h"
 
 static struct {
@@ -7,6 +9,8 @@ static struct {
     bool absent, in_series;
     atomic_bool cpu_is_endless, driver_is_stuck, cancel;
     bool cancels_on_rehearsal;
+    uint64_t work; // of a launch on the CPU
+    bool is_nearly_done;
     atomic_uint opened, closed, rehearsals, gpu_runs;
 } machine;
 
@@ -37,6 +41,14 @@ static bool trace_on(Tracer *tracer, Backend *backend, const Launch *given, cons
     (void)given;
     *trace = (Trace){0};
     if (backend == cpu_backend()) {
+        WorkMeter unwatched = {0}, *meter = options->meter ? options->meter : &unwatched;
+        meter->work = machine.work;
+        if (machine.cpu_is_endless || machine.is_nearly_done) {
+            meter->began = clock_seconds() - 10;
+            meter->blocks_done = machine.is_nearly_done ? 1000000 : 1;
+            meter->blocks_left = 1;
+        }
+        if (machine.is_nearly_done) g_usleep(20000);
         // After a failure on the GPU, this only has to last until the loader has noted that.
         while (machine.cpu_is_endless && !*options->cancel) {
             bool has_failed = (machine.unfit && machine.opened) || (machine.failure && machine.rehearsals);
@@ -200,10 +212,48 @@ static void a_launch_for_one_row_stays_on_the_cpu_until_it_is_slow(void **state)
     launch.buffers[0].shape = shape_pitched(ELEMENT_F32, LAYOUT_ROWS, 4096, 4096, 1, 4096 * sizeof(float));
     while (dispatcher_preload(dispatcher, &launch, &(TraceOptions){0}) == PRELOAD_WAIT) g_usleep(100);
     assert_null(run()->gpu);
-    machine.cpu_is_endless = true;
+    machine.work = 1 << 20;
+    for (int i = 0; i < 1000; i++) assert_null(run()->gpu);
+    machine.work = 1ULL << 40;
     assert_non_null(run()->gpu);
-    machine.cpu_is_endless = false;
+    machine.work = 1;
     assert_non_null(run()->gpu);
+}
+
+static void long_work_that_is_nearly_done_never_opens_the_gpu(void **state)
+{
+    (void)state;
+    machine.is_nearly_done = true;
+    assert_null(run()->gpu);
+    assert_int_equal(machine.opened, 0);
+}
+
+static int launches_before_the_gpu(void)
+{
+    int count = 0;
+    while (!run()->gpu) count++;
+    return count;
+}
+
+static void *free_the_driver(void *unused)
+{
+    g_usleep(20000);
+    machine.driver_is_stuck = false;
+    return unused;
+}
+
+static void a_program_moves_at_the_same_launch_however_slow_the_driver(void **state)
+{
+    (void)state;
+    machine.in_series = machine.driver_is_stuck = true;
+    machine.work = 10000000;
+    dispatcher_start_gpu(dispatcher);
+    GThread *later = g_thread_new(NULL, free_the_driver, NULL);
+    assert_int_equal(launches_before_the_gpu(), 13);
+    g_thread_join(later);
+    launch.kernel = &kernels[1];
+    while (dispatcher_preload(dispatcher, &launch, &(TraceOptions){0}) == PRELOAD_WAIT) g_usleep(100);
+    assert_int_equal(launches_before_the_gpu(), 13);
 }
 
 static void nothing_waits_for_a_slow_driver(void **state)
@@ -232,6 +282,8 @@ int main(void)
         TEST(a_cancel_stops_both_and_blames_neither),
         TEST(a_preloaded_kernel_goes_straight_to_the_gpu),
         TEST(a_launch_for_one_row_stays_on_the_cpu_until_it_is_slow),
+        TEST(long_work_that_is_nearly_done_never_opens_the_gpu),
+        TEST(a_program_moves_at_the_same_launch_however_slow_the_driver),
         TEST(nothing_waits_for_a_slow_driver),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,12 +4,13 @@
 
 #include "cuda/capture/device/state.h"
 #include "cuda/checks/dispatcher.h"
+#include "cuda/checks/gpu_identity.h"
 #include "cuda/compile/registers.h"
 
 char *device_describe(const Device *device)
 {
-    const Backend *gpu = dispatcher_gpu(tracer_dispatcher(device->options.tracer));
-    return g_strconcat("gridlens on ", gpu ? gpu->name : "CPU", NULL);
+    bool on_cpu = dispatcher_choice(tracer_dispatcher(device->options.tracer)) == BACKEND_CPU || !gpu_identity_name();
+    return g_strconcat("gridlens on ", on_cpu ? "CPU" : gpu_identity_name(), NULL);
 }
 
 uint64_t device_total_memory(void)
