@@ -1,5 +1,7 @@
 #include "cuda/checks/active_checks.h"
 
+#include <string.h>
+
 #include "cuda/base/embedded.h"
 
 #define ITEM(name, upper, dashed) extern const Check check_##name;
@@ -52,7 +54,8 @@ void active_checks_choose(ActiveChecks *active, const Check *const *checks, Chec
     for (; *checks; checks++) {
         const Check *check = *checks;
         if (check->stage != stage || (counts_only && !check->marks_owners && !check->changes_counts)) continue;
-        CheckNeeds needs = {0};
+        CheckNeeds needs;
+        memset(&needs, 0, offsetof(CheckNeeds, watches));
         if (!check->wanted(launch, trace, &needs)) continue;
         g_assert(!filter_takes_steps(&needs.events) && needs.watch_count <= MOST_WATCHES);
         g_assert(!check->marks_owners || stage == CHECK_AFTER_OWNERS);

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "cuda/checks/launch_memo.h"
 #include "cuda/launch/textures.h"
 
 enum { DEEPEST_UNFOLDING = 64, MOST_STORES_COMPARED = 64 };
@@ -226,51 +227,10 @@ static GArray *find_sums(const Launch *launch)
     return sums;
 }
 
-// The latest launch's, with all that they depend on.
-typedef struct {
-    GBytes *key;
-    GArray *sums;
-} KeptSums;
-
-static void free_kept(void *data)
-{
-    KeptSums *kept = data;
-    g_bytes_unref(kept->key);
-    g_array_unref(kept->sums);
-    g_free(kept);
-}
-
-static GBytes *key_of(const Launch *launch)
-{
-    GByteArray *key = g_byte_array_new();
-    g_byte_array_append(key, (const uint8_t *)&launch->kernel->id, sizeof launch->kernel->id);
-    g_byte_array_append(key, (const uint8_t *)&launch->grid, sizeof launch->grid);
-    g_byte_array_append(key, (const uint8_t *)&launch->block, sizeof launch->block);
-    g_byte_array_append(key, launch->arguments, launch->kernel->parameter_bytes);
-    for (const Buffer *buffer = launch->buffers; buffer < launch->buffers + launch->buffer_count; buffer++)
-        g_byte_array_append(key, (const uint8_t *)&buffer->window, sizeof buffer->window);
-    Texture textures[LIMIT_TEXTURES];
-    for (uint32_t i = launch_list_textures(launch, textures); i--;) {
-        const Texture *own = &textures[i];
-        const uint64_t layout[] = {own->address, own->pitch, own->extents[1], texture_texel_bytes(own),
-                                   own->sampling.normalised};
-        g_byte_array_append(key, (const uint8_t *)layout, sizeof layout);
-    }
-    return g_byte_array_free_to_bytes(key);
-}
-
-// Several checks ask about each launch, some twice.
 GArray *address_sums_find(const Launch *launch)
 {
-    static GPrivate latest = G_PRIVATE_INIT(free_kept);
-    g_autoptr(GBytes) key = key_of(launch);
-    KeptSums *kept = g_private_get(&latest);
-    if (!kept || !g_bytes_equal(kept->key, key)) {
-        kept = g_new(KeptSums, 1);
-        *kept = (KeptSums){g_bytes_ref(key), find_sums(launch)};
-        g_private_replace(&latest, kept);
-    }
-    return g_array_ref(kept->sums);
+    static GPrivate latest = LAUNCH_MEMO_INIT;
+    return launch_memo_get(&latest, launch, find_sums);
 }
 
 int64_t address_sum_step(const AddressSum *access, uint32_t unknown)

@@ -31,7 +31,6 @@
 // One that asks for no events and no values costs no pass, and only concludes.
 typedef struct {
     EventFilter events;
-    Watch watches[MOST_WATCHES];
     uint32_t watch_count;
     uint32_t margins[LIMIT_BUFFERS]; // these two as in Subscription
     BlockBand quiet;
@@ -41,6 +40,7 @@ typedef struct {
     // For each buffer: so much a byte, an element or an owner's cell (owner_cell_count()). The last
     // is for all __device__ variables, which take device_variable_place() bytes and lie at Event.place.
     uint64_t buffer_bytes[LIMIT_BUFFERS + 1];
+    Watch watches[MOST_WATCHES]; // last, since it is too large to clear for each check
 } CheckNeeds;
 
 typedef enum {

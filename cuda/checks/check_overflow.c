@@ -50,7 +50,7 @@ PORTABLE void hear(const Event *event)
 static bool wanted(const Launch *launch, const Trace *trace, CheckNeeds *needs)
 {
     (void)trace;
-    g_autoptr(GArray) stores = narrow_stores_find(launch, MOST_WATCHES);
+    g_autoptr(GArray) stores = narrow_stores_find(launch);
     for (guint i = 0; i < stores->len; i++) {
         const NarrowStore *store = &g_array_index(stores, NarrowStore, i);
         needs->watches[needs->watch_count++] = (Watch){.instruction = store->watched, .reg = store->reg};
@@ -62,7 +62,7 @@ static bool wanted(const Launch *launch, const Trace *trace, CheckNeeds *needs)
 static void prepare(const Launch *launch, void *state)
 {
     OverflowScreen *screens = state;
-    g_autoptr(GArray) stores = narrow_stores_find(launch, MOST_WATCHES);
+    g_autoptr(GArray) stores = narrow_stores_find(launch);
     for (guint i = 0; i < stores->len; i++) {
         const NarrowStore *store = &g_array_index(stores, NarrowStore, i);
         screens[i] = (OverflowScreen){store->bits, store->is_unsigned, 0, 0};
@@ -215,7 +215,7 @@ static bool conclude(const CheckOutcome *outcome, GArray *findings)
 {
     const Launch *launch = outcome->launch;
     if (trace_has_indexing_fault(launch, outcome->trace)) return true;
-    g_autoptr(GArray) stores = narrow_stores_find(launch, MOST_WATCHES);
+    g_autoptr(GArray) stores = narrow_stores_find(launch);
     g_autoptr(GArray) overflows = g_array_new(FALSE, FALSE, sizeof(Overflow));
     Watch watches[MOST_WATCHES];
     uint32_t buffers = 0;

@@ -5,8 +5,10 @@
 #include <math.h>
 
 #include "cuda/checks/address_sums.h"
+#include "cuda/checks/launch_memo.h"
 #include "cuda/checks/narrow_number.h"
 #include "cuda/ir/value_range.h"
+#include "cuda/trace/listener.h"
 
 enum { HASH_FACTOR = 1 << 20 };
 
@@ -179,7 +181,7 @@ static uint32_t narrow_buffer_of(const Launch *launch, const AddressSum *access)
     return type <= ELEMENT_I16 && stored == element_size(type) ? buffer : NO_BUFFER;
 }
 
-GArray *narrow_stores_find(const Launch *launch, uint32_t most)
+static GArray *find_stores(const Launch *launch)
 {
     const Kernel *kernel = launch->kernel;
     GArray *stores = g_array_new(FALSE, FALSE, sizeof(NarrowStore));
@@ -193,7 +195,7 @@ GArray *narrow_stores_find(const Launch *launch, uint32_t most)
     for (const AddressSum *access = sums_begin(sums); access < sums_end(sums); access++) {
         const Instruction *at = &kernel->instructions[access->instruction];
         uint32_t buffer = settled ? narrow_buffer_of(launch, access) : NO_BUFFER;
-        for (uint32_t item = 0; buffer != NO_BUFFER && item < at->vector && stores->len < most; item++) {
+        for (uint32_t item = 0; buffer != NO_BUFFER && item < at->vector && stores->len < MOST_WATCHES; item++) {
             NarrowStore store = {access->instruction,         item, buffer, access->instruction, .first = at->source,
                                  .last_line = at->source.line};
             add_narrow_sums(launch, &kin, store, stores);
@@ -201,6 +203,12 @@ GArray *narrow_stores_find(const Launch *launch, uint32_t most)
         }
     }
     flow_clear(&kin);
-    if (stores->len > most) g_array_set_size(stores, most);
+    if (stores->len > MOST_WATCHES) g_array_set_size(stores, MOST_WATCHES);
     return stores;
+}
+
+GArray *narrow_stores_find(const Launch *launch)
+{
+    static GPrivate latest = LAUNCH_MEMO_INIT;
+    return launch_memo_get(&latest, launch, find_stores);
 }

@@ -21,5 +21,5 @@ static inline bool narrow_store_is_of_sum(const NarrowStore *store)
     return store->watched != store->instruction;
 }
 
-// Of NarrowStore; at most `most`.
-GArray *narrow_stores_find(const Launch *launch, uint32_t most);
+// Of NarrowStore; at most MOST_WATCHES. It is shared: unref it, and change nothing in it.
+GArray *narrow_stores_find(const Launch *launch);

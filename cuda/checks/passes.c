@@ -359,7 +359,6 @@ static bool adopt_kernel(Tracer *tracer, Kernel *kernel, bool in_series, Error *
 
 bool passes_run(Tracer *tracer, const Launch *launch, const TraceOptions *options, Trace *trace, Error *error)
 {
-    memset(trace, 0, sizeof *trace);
     if (!adopt_kernel(tracer, launch->kernel, options->in_series, error)) return false;
     double start = clock_seconds();
     trace->faults_by_instruction = blob_create(launch->kernel->instruction_count * sizeof(Culprit), error);

@@ -29,5 +29,5 @@ struct Tracer {
 
 #define PRINTS_SIZE (LIMIT_PRINTS * sizeof(PrintRecord))
 
-// On the back end that the tracer's store has. On failure the trace holds nothing.
+// On the back end that the tracer's store has. The trace must be zeroed, and is so again after a failure.
 bool passes_run(Tracer *tracer, const Launch *launch, const TraceOptions *options, Trace *trace, Error *error);
