@@ -1,8 +1,8 @@
 // One instance for each Shape2D of app/view/gl/painter.c: a box, a line or a glyph.
 
-layout(location = 0) in vec4 ends; // a box's corners or a line's ends
+layout(location = 0) in vec4 exact_ends; // a box's corners or a line's ends
 layout(location = 1) in vec4 detail;
-layout(location = 2) in vec4 clip;
+layout(location = 2) in vec4 exact_clip;
 layout(location = 3) in vec4 first_colour;
 layout(location = 4) in vec4 last_colour;
 uniform vec2 frame_size;
@@ -14,6 +14,7 @@ out vec4 colour;
 
 void main()
 {
+    vec4 ends = detail.x == float(SHAPE_LINE) ? exact_ends : floor(exact_ends + 0.5), clip = floor(exact_clip + 0.5);
     vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1), span = ends.zw - ends.xy, along = vec2(1.0, 0.0);
     float fringe = 0.0;
     half_size = span / 2.0;

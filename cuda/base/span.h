@@ -41,11 +41,13 @@ static inline bool span_is(Span span, const char *text)
 // Whether the span is one of the words in `list`, which `separator` divides.
 static inline bool span_among(Span span, const char *list, char separator)
 {
-    for (const char *end;; list = end + 1) {
-        end = strchrnul(list, separator);
-        if (spans_equal(span, span_between(list, end))) return true;
-        if (!*end) return false;
+    char first = span.length ? *span.start : separator;
+    for (const char *at = list; (at = strchrnul(at, first)); at++) {
+        bool starts_item = at == list || at[-1] == separator;
+        if (starts_item && spans_equal(span, span_between(at, strchrnul(at, separator)))) return true;
+        if (!*at) break;
     }
+    return false;
 }
 
 static inline bool starts_with(const char *text, const char *prefix)

@@ -81,11 +81,8 @@ Hotspot painter_hotspot_at(const Painter *painter, Point point)
 
 static void add(Painter *painter, Shape2D shape, Colour first, Colour last)
 {
-    if (shape.kind != SHAPE_LINE) {
-        shape.ends = box_rounded(shape.ends);
-        if (box_is_empty(box_overlap(shape.ends, painter->clip))) return;
-    }
-    shape.clip = box_rounded(painter->clip);
+    if (shape.kind != SHAPE_LINE && box_is_empty(box_overlap(shape.ends, painter->clip))) return;
+    shape.clip = painter->clip;
     shape.first_colour = htobe32(first);
     shape.last_colour = htobe32(last);
     g_array_append_val(painter->shapes, shape);

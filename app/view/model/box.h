@@ -50,7 +50,7 @@ static inline Box box_inset(Box box, float x, float y)
 
 static inline Box box_overlap(Box a, Box b)
 {
-    return (Box){fmaxf(a.left, b.left), fmaxf(a.top, b.top), fminf(a.right, b.right), fminf(a.bottom, b.bottom)};
+    return (Box){MAX(a.left, b.left), MAX(a.top, b.top), MIN(a.right, b.right), MIN(a.bottom, b.bottom)};
 }
 
 static inline Box box_rounded(Box box)
