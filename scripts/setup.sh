@@ -10,9 +10,10 @@ usual_toolkits=(/usr/local/cuda /opt/cuda "$private_toolkit" "${XDG_DATA_HOME:-$
 # shellcheck disable=SC2034 # the other scripts read these
 {
     build=${GRIDLENS_BUILD:-$root/build}
+    # GLEW needs libopengl-dev, which Ubuntu 22.04 does not install with it.
     build_packages=(gcc g++ make cmake ninja-build pkg-config libglfw3-dev libglew-dev libegl-dev libgl-dev
-        libgl1-mesa-dri libglib2.0-dev libdw-dev libzstd-dev liblz4-dev libstb-dev libexif-dev libjansson-dev
-        fonts-dejavu-core)
+        libopengl-dev libgl1-mesa-dri libglib2.0-dev libdw-dev libzstd-dev liblz4-dev libstb-dev libexif-dev
+        libjansson-dev fonts-dejavu-core)
     test_packages=(libcmocka-dev python3-pytest python3-numpy python3-pil python3-venv python3-dev xvfb xauth xdotool
         groff-base dpkg-dev file patch)
 }
@@ -101,5 +102,5 @@ configure() {
     cached=$(sed -n 's/^CUDAToolkit_NVCC_EXECUTABLE:[A-Z]*=//p' "$folder/CMakeCache.txt" 2>/dev/null) || true
     is_recent "$cached" || options=(-U 'CUDA*')
     have ninja && export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} # which only a new folder heeds
-    cmake -S "$root" -B "$folder" --log-level=WARNING "${options[@]}" "$@" >&2
+    cmake -S "$root" -B "$folder" "${options[@]}" "$@" >&2
 }
