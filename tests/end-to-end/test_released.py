@@ -13,6 +13,7 @@ from conftest import PROGRAM, ROOT
 RELEASED = ROOT / "tests/released"
 recorder = runpy.run_path(RELEASED / "record.py")
 STORED = {line["call"]: line for line in map(json.loads, (RELEASED / "reports.jsonl").read_text().splitlines())}
+SHOWN = (RELEASED / "calls.txt").read_text().split("\n\n")[0].splitlines()[1:]
 
 # Text for a person, whose wording is free. The keys must stay.
 WORDED = {"summary", "message", "fix", "assumptions", "options", "own_launch", "index", "access", "remark", "command"}
@@ -27,6 +28,10 @@ CHANGED = {
     "--expect": {"pixel"},
     "pitch.cu|--lesson pitch": {"cause", "symptom"},
 }
+
+
+def changed_keys(call):
+    return set().union(*(keys for pattern, keys in CHANGED.items() if re.search(pattern, call)))
 
 
 def losses(old, new, changed, path=""):
@@ -58,19 +63,25 @@ def test_call_gives_what_it_gave(call, tmp_path):
     stored = STORED[call]
     done, report = recorder["run"](PROGRAM, ROOT, call, tmp_path)
     assert done.returncode == stored["status"], done.stdout + done.stderr
-    changed = set().union(*(keys for pattern, keys in CHANGED.items() if re.search(pattern, call)))
-    assert not (lost := losses(stored["report"], report, changed)), "\n".join(lost)
+    assert not (lost := losses(stored["report"], report, changed_keys(call))), "\n".join(lost)
     for name in stored["saved"]:
         old, new = np.load(RELEASED / "stored" / name), np.load(tmp_path / name)
         assert old.dtype == new.dtype and np.array_equal(old, new), name
-    if "-o" in done.args:
+    if "frame.png" in done.args:
         assert (tmp_path / "frame.png").read_bytes().startswith(b"\x89PNG")
 
 
-@pytest.mark.parametrize("call", ["check kernel.cu --awkward", "check every-option.cu", "check --kernel swap"])
+@pytest.mark.parametrize("call", [call for call in SHOWN if STORED[call]["report"]])
+def test_a_shown_command_has_the_same_status_without_json(call, tmp_path):
+    done, _ = recorder["run"](PROGRAM, ROOT, call, tmp_path, as_json=False)
+    assert done.returncode == STORED[call]["status"] and done.stdout, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("call", [call for call in STORED if call.startswith("check")])
 def test_a_stored_launch_line_gives_the_same_launch(call, tmp_path):
-    report = next(line["report"] for start, line in STORED.items() if start.startswith(call))
-    files = [word for word in call.split() if word.endswith(".cu") and word not in report["launch"]["options"]]
+    report = STORED[call]["report"]
+    files = [word for word in call.split() if word.endswith((".cu", ".ptx"))]
     done, again = recorder["run"](PROGRAM, ROOT, f"check {shlex.join(files)} {report['launch']['options']}", tmp_path)
     assert again, done.stderr
-    assert losses({key: report[key] for key in ("launch", "buffers", "memory")}, again, set()) == []
+    rewritten = changed_keys(call) & {"kernel", "load"}  # the line leaves nothing else to be inferred
+    assert losses({key: report[key] for key in ("launch", "buffers", "memory")}, again, rewritten) == []

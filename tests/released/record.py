@@ -14,18 +14,20 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 CALLS = [line for line in (HERE / "calls.txt").read_text().splitlines() if line and not line.startswith("#")]
+TRACING_COMMANDS = ("check", "sweep", "run", "render")
+COMMANDS = (*TRACING_COMMANDS, "list", "help", "--help", "version", "--version")
 
 
-def run(program, checkout, call, folder):
+def run(program, checkout, call, folder, as_json=True):
     """Gives the finished process, and its JSON report if the command has one. A window becomes a file."""
     shutil.copytree(HERE / "files", folder, dirs_exist_ok=True)
     for name, target in {"stored": HERE / "stored", "assets": checkout / "assets", "tests": checkout / "tests"}.items():
         (folder / name).symlink_to(target)
     words = shlex.split(call)
-    if "." in words[0]:
+    if words[0] not in COMMANDS:
         words = ["render", *words, "-o", "frame.png"]
-    has_report = words[0] in ("check", "sweep") or "--check" in words
-    words += ["--backend=cpu"] * (has_report or "-o" in words) + ["--json"] * has_report
+    has_report = as_json and (words[0] in ("check", "sweep") or "--check" in words)
+    words[1:1] = ["--backend=cpu"] * (words[0] in TRACING_COMMANDS) + ["--json"] * has_report
     done = subprocess.run([program, *words], cwd=folder, capture_output=True, text=True, timeout=600)
     return done, json.loads(done.stdout) if has_report and done.returncode != 2 else None
 
