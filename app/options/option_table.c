@@ -290,14 +290,14 @@ const Option option_table[] = {
     {"stride", "pitch|width|grid", 0, LAUNCHES, set_stride, AT(request), "what the index multiplies y by", NULL},
     {"time", "SECONDS", 0, LAUNCHES, set_time, AT(request.seconds), "the moment that an animated kernel draws", NULL},
 
-    {"backend", "auto|gpu|cpu", 0, ANYWHERE, set_backend, AT(backend), "auto takes the GPU where there is one", "Tracing and reporting"},
+    {"backend", "auto|gpu|cpu", 0, ANYWHERE, set_backend, AT(backend), "auto starts on the CPU, and moves long work to a GPU", "Tracing and reporting"},
     {"max-steps", "N", 0, LAUNCHES | RUN, set_count, AT(request.step_limit), "steps after which a loop counts as endless", NULL},
     {"allow", "KIND[:BUFFER]", 0, LAUNCHES | RUN, add_allowed, AT(allowed), "report that kind of finding only as a note", NULL},
     {"probe", "X,Y[,Z]", 0, VIEWS | CHECK | RUN, set_probe, WHOLE, "pin a pixel, or list its writers", NULL},
     {"json", NULL, 0, CHECK | RUN | SWEEP, set_switch, AT(json), "report as JSON", NULL},
     {"patch", NULL, 0, CHECK, set_switch, AT(patch), "print only the fix that was tried, for patch -p1", NULL},
     {"no-trials", NULL, 0, VIEWS | CHECK | RUN, set_switch, AT(no_trials), "try no fixes, which saves compiling them", NULL},
-    {"awkward", NULL, 0, CHECK, set_switch, AT(awkward), "also try sizes at which mistakes stop hiding", NULL},
+    {"awkward", NULL, 0, CHECK, set_switch, AT(awkward), "also try sizes that expose mistakes, and fail on any", NULL},
     {"save", "NAME=FILE.npy", 0, CHECK, add_save, AT(saves), "write a buffer as (h, w, c), or (d, h, w, c)", NULL},
     {"save-owners", "FILE.npy", 0, CHECK, set_array_path, AT(save_owners_path), "write which thread wrote each element of the output", NULL},
 

@@ -54,7 +54,8 @@ char *launch_summary_text(const Record *record)
         const Buffer *buffer = &launch->buffers[i];
         if (!(tally_written(&record->trace.tally) >> i & 1)) continue;
         g_string_append_printf(text, "%s %s (%s %s%s)", joint, buffer->name, size_name(&buffer->shape).text,
-                               format_name(&buffer->shape).text, record->program.assumed >> i & 1 ? ", assumed" : "");
+                               format_name(&buffer->shape).text,
+                               record->program.assumed >> i & 1 ? ", shape assumed" : "");
         joint = ",";
     }
     const Finding *first = record->diagnosis.findings;
@@ -67,19 +68,21 @@ char *launch_summary_text(const Record *record)
     return g_string_free(text, FALSE);
 }
 
+static const Buffer *output_of(const Record *record)
+{
+    return record->output < record->launch.buffer_count ? &record->launch.buffers[record->output] : NULL;
+}
+
 static void print_advice(FILE *stream, const FitAdvice *advice)
 {
     if (!advice->is_clean) return;
     g_autofree char *extents = launch_extents_text(&advice->fitted.record->launch);
+    const Buffer *output = output_of(advice->fitted.record);
+    g_autofree char *size = output ? g_strconcat(" on ", size_name(&output->shape).text, NULL) : g_strdup("");
     g_autofree char *text = g_strdup_printf(
-        "the kernel has no error with another launch, %s, which --fit finds. So look first at how the file launches it",
-        extents);
+        "the mistake may be in the file's launch: the kernel has no error with the one that --fit finds, %s%s", extents,
+        size);
     terminal_prose(stream, "Note", LABEL_WIDTH, text);
-}
-
-static const Buffer *output_of(const Record *record)
-{
-    return record->output < record->launch.buffer_count ? &record->launch.buffers[record->output] : NULL;
 }
 
 // The weightiest come first, and are shown with the verdict. The others stand beside the launch.
@@ -95,7 +98,7 @@ static void print_surer_way(FILE *stream, const Scene *scene)
 {
     if (!scene->suits_run) return;
     terminal_prose(stream, "Note", LABEL_WIDTH,
-                   "the file has a main(): `gridlens run` runs it and checks its real launches, with less to guess");
+                   "the file has a main(), which was not run: `gridlens run` checks the launches that it really makes");
 }
 
 static void print_heading(FILE *stream, Verdict verdict, const Report *report)

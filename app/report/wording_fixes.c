@@ -9,12 +9,12 @@ const Wording fix_wordings[] = {
             "{failing} other {of_program?launch{failing=1?|es}|size{failing=1?|s}} there are still errors, as there "
             "were before.}"},
     {"tried-on-a-square", .fix = "This picture is square. For any other, the test of the row needs the height."},
-    {"advice-untried", .fix = "{tried?This advice is untested: {@none-mends}|This advice was not tried.}"},
-    {"trials-failed", .fix = "No fix was found: {@none-mends}"},
-    {"none-mends", .message = "{tried=1?the one edit that was tried did not work|none of the {tried} edits that were "
+    {"advice-untried", .fix = "gridlens has not tested this advice{tried?, and has no patch: {@none-mends}|.}"},
+    {"trials-failed", .fix = "gridlens found no fix: {@none-mends}"},
+    {"none-mends", .message = "{tried=1?the one edit that it tried did not work|none of the {tried} edits that it "
                               "tried worked}."},
 
-    {"mended-too", .fix = "The same edits mend this."},
+    {"mended-too", .fix = "The same patch fixes this too."},
 
     // Barriers.
     {"add-barrier",

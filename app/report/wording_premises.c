@@ -14,7 +14,8 @@ const Wording premise_wordings[] = {
      .fix = "Give real contents with --buffer NAME:fill=FILE.npy{buffer? and the size of `{buffer}`}, or use gridlens "
             "run, "
             "to learn whether it is a mistake."},
-    {"holes-keep-values", .message = "They keep the values that they had, which may be what you meant."},
+    {"holes-keep-values",
+     .message = "The unwritten elements keep the values that they had, which may be what you meant."},
     {"assumed-block",
      .fix = "The block of {block} was only assumed: if the kernel is written for another, give --block. Otherwise:"},
     {"assumed-channels", .fix = "Or `{buffer}` is not {format}, which was only assumed: --fit finds the channels, and "
@@ -34,11 +35,13 @@ const Wording premise_wordings[] = {
     {"unwritten-by-any-launch", .summary = "no launch writes {count#element} of `{buffer}`",
      .message = "The first is element {first}, and this launch is the last to store to `{buffer}`.",
      .fix = "Make the launches cover all that is read back, or read back only what they write."},
-    {"holes-keep-host-values", .message = "They keep what the host put there, which may be what you meant."},
-    {"holes-undefined", .message = "Nothing ever gave {all?them|some of them} a value, yet "
-                                   "{by_launch?{line?the launch on line {line}|a later launch} reads there|{line?line "
+    {"holes-keep-host-values",
+     .message = "The unwritten elements keep what the host put there, which may be what you meant."},
+    {"holes-undefined", .message = "{all?The|Some of the} unwritten elements were never given a value, yet "
+                                   "{by_launch?{line?the launch on line {line}|a later launch} reads them|{line?line "
                                    "{line} copies them|they are copied} back}."},
-    {"holes-keep-earlier-values", .message = "They keep what an earlier launch put there, which hides the gap."},
+    {"holes-keep-earlier-values",
+     .message = "The unwritten elements keep what an earlier launch put there, which hides the gap."},
     {"unset-left-by-launch",
      .message = "They are elements that {kernel}{line?, launched on line {line},} left unwritten in `{buffer}`.",
      .fix = "Make that launch write all that this one reads, or read only what it writes."},

@@ -51,9 +51,10 @@ static char *word_assumption(const Plan *plan, const Assumption *it)
     const char *name = buffer->name;
     switch (it->kind) {
     case ASSUMED_GREY:
-        return g_strdup_printf("the colour picture is taken as grey, since the kernel reads one value of `%s` for each "
-                               "pixel: --format %sx3 checks it on colour",
-                               name, element_names[buffer->shape.type]);
+        return g_strdup_printf(
+            "the picture is turned to grey, since the kernel reads one value of `%s` for each pixel: "
+            "give --format %sx3 if it is meant for colour",
+            name, element_names[buffer->shape.type]);
     case ASSUMED_CHANNELS: return word_channels(plan);
     case ASSUMED_SMALLER_SIZE:
         return g_strdup_printf(

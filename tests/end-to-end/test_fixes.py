@@ -170,7 +170,7 @@ def test_a_grid_on_the_command_line_gets_no_patch_to_the_file(findings, tmp_path
     (tmp_path / "k.cu").write_text("// gridlens: --size 100x70 --format f32 --grid w/bx,h/by\n" + NEGATE)
     assert added_lines(findings("k.cu")[0]["patch"])[0].endswith("--grid (w+bx-1)/bx,(h+by-1)/by")
     (finding,) = findings("k.cu", "--grid=6,4")
-    assert finding["patch"] is None and "untested" in finding["fix"]
+    assert finding["patch"] is None and "not tested" in finding["fix"]
 
 
 def test_an_edit_that_leaves_an_error_is_not_offered(findings, tmp_path):

@@ -247,7 +247,7 @@ def test_five_options_state_the_launch(check, files):
 
 
 def test_the_verdict_starts_with_what_was_assumed(gridlens, files):
-    assert "taken as grey" in gridlens("check", *files, "--entry=grey").stdout.splitlines()[1]
+    assert "turned to grey" in gridlens("check", *files, "--entry=grey").stdout.splitlines()[1]
     assert "a=3, sigma=1" in "".join(gridlens("check", *files, "--entry=blurred").stdout.splitlines()[1:5])
 
 

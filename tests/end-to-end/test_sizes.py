@@ -118,4 +118,4 @@ def test_a_failing_launch_of_the_file_is_set_against_the_fitted_one(gridlens, ch
     )
     assert report["advice"] == {"options": check(file, "--fit", status=0)["launch"]["options"], "clean": True}
     heading = " ".join(gridlens("check", file, status=1).stdout.split("\n\n")[0].split())
-    assert "taken as grey" in heading and "how the file launches it" in heading
+    assert "turned to grey" in heading and "may be in the file's launch" in heading

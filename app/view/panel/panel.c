@@ -50,7 +50,8 @@ static void write_tabs(const Frame *frame, Page *page)
         float left = page->mid_line ? page->x : 0, stroke = roundf(2 * frame->scale);
         pane_button(frame, page, is_chosen ? COLOUR_BRIGHT : COLOUR_DIM, names[i],
                     (Hotspot){.kind = HOTSPOT_NOTES_PAGE, .number = i});
-        if (i == NOTES_FINDINGS && assumed) page_text(page, COLOUR_WARNING, ", %zu assumed", assumed);
+        if (i == NOTES_FINDINGS && assumed)
+            page_text(page, COLOUR_WARNING, ", %zu assumption%s", assumed, plural(assumed));
         if (is_chosen)
             paint_box(page->painter,
                       box_at(page->box.left + left, page->box.top + line_height(page->size), page->x - left, stroke), 0,

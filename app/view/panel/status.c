@@ -26,7 +26,7 @@ static void draw_hints(const Frame *frame, Painter *painter, Box bar)
         {"R", "run main()", frame->scene && scene_may_be_run(frame->scene)},
         {"t", frame->state->request.lesson_fixed ? "mistake" : "fix", lesson},
         {"t", "as written", frame->results->picture.mend},
-        {"t", "mended", frame->results->mend && frame->results->mend->revision},
+        {"t", "patched", frame->results->mend && frame->results->mend->revision},
         {"PageUp PageDown", "launch", !any && frame->program->records->len > 1},
         {"< >", "slice", shape->depth > 1},
         {"c", "plane", shape->video || (shape->layout == LAYOUT_PLANES && shape->channels > 1)},
