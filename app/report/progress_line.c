@@ -19,15 +19,32 @@ static void describe(GString *line, const Activity *activity)
         g_string_append_printf(line, " %zu of %zu", MIN(*activity->done + 1, activity->total), activity->total);
 }
 
-static void append_bar(GString *line, const Activity *activity)
+// The innermost that can have a bar, or NULL.
+static const Activity *measured(const Activity *activity)
 {
     while (activity && !(activity->done && activity->total && clock_seconds() - activity->began > STEADY_SECONDS))
         activity = activity->outer;
-    if (!activity) return;
+    return activity;
+}
+
+static void append_bar(GString *line, const Activity *activity)
+{
     size_t filled = MIN(*activity->done, activity->total) * BAR_WIDTH / activity->total;
     g_string_append(line, " [");
     for (size_t i = 0; i < BAR_WIDTH; i++) g_string_append_c(line, i < filled ? '#' : '.');
     g_string_append_c(line, ']');
+}
+
+static void append_time_left(GString *line, const Activity *activity)
+{
+    size_t done = MIN(*activity->done, activity->total);
+    double left = done ? (clock_seconds() - activity->began) * (double)(activity->total - done) / (double)done : 0;
+    if (left > 100 * 60)
+        g_string_append_printf(line, ", about %.0f hours left", left / 3600);
+    else if (left > 100)
+        g_string_append_printf(line, ", about %.0f minutes left", left / 60);
+    else if (left > 10)
+        g_string_append_printf(line, ", about %.0f s left", left);
 }
 
 // The cursor stays where it was and the line does not wrap, so half a line that a program has printed is left whole.
@@ -39,8 +56,10 @@ static void draw(const Activity *innermost, double seconds)
     if (innermost) {
         describe(line, innermost);
         line->str[0] = g_ascii_toupper(line->str[0]);
-        append_bar(line, innermost);
+        const Activity *with_bar = measured(innermost);
+        if (with_bar) append_bar(line, with_bar);
         g_string_append_printf(line, " %.0f s", seconds);
+        if (with_bar) append_time_left(line, with_bar);
     }
     // One write, so that an interrupt cannot leave wrapping off.
     g_autofree char *shown = terminal_escaped(line->str);

@@ -17,6 +17,13 @@ const Wording order_wordings[] = {
      .fix = "A kernel's body is the inside of a CPU's loop: take the loops over the image out, and compute x and y "
             "from blockIdx, blockDim and threadIdx. A loop that stays must start at the thread's own index and step by "
             "the number of threads. To trace the launch to its end, pass --max-steps {steps}."},
+    {"repeated-walk", .summary = "every thread loops over the same elements of `{input}`",
+     .message = "Both {thread} and {rival} read the same elements and {adds?add|store} the same values to `{buffer}`, "
+                "since nothing in the loop depends on threadIdx.{adds? So each element is counted once for every "
+                "thread.} With {threads} threads at it, the launch was stopped early.",
+     .fix = "A kernel's body is the inside of a CPU's loop: take the loops over the image out, compute x and y from "
+            "blockIdx, blockDim and threadIdx, and let each thread add its own pixel with atomicAdd(). To trace the "
+            "launch to its end, pass --max-steps {steps}."},
     {"one-writer-each", .fix = "Give each cell to one thread: check that its index uses every threadIdx that the block "
                                "has. If the values are meant to combine, use an atomic such as atomicAdd."},
     {"blocks-are-not-ordered",

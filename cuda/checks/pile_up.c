@@ -2,6 +2,7 @@
 
 #include "cuda/base/intern.h"
 #include "cuda/checks/order_sites.h"
+#include "cuda/checks/repeated_walk.h"
 #include "cuda/checks/replay.h"
 
 // Over all of a launch's threads. So many stores to contested cells take a core some seconds.
@@ -41,7 +42,10 @@ static bool has_fences(const Kernel *kernel)
 uint64_t pile_up_step_limit(const Launch *launch)
 {
     uint64_t limit = launch_step_limit(launch);
-    if (launch->step_limit || !stores_in_a_loop(launch->kernel) || has_fences(launch->kernel)) return limit;
+    if (launch->step_limit || has_fences(launch->kernel)) return limit;
+    Repetition repetition = repetition_of(launch->kernel);
+    if (repetition == REPEATS_SUMS) return LEAST_STEP_LIMIT;
+    if (!repetition && !stores_in_a_loop(launch->kernel)) return limit;
     return MIN(limit, MAX(AFFORDABLE_STEPS / launch_threads(launch), LEAST_STEP_LIMIT));
 }
 
@@ -133,7 +137,7 @@ static Finding describe(const Launch *launch, const ClashCount *count)
 }
 
 // The second block decides: the first may be the only one at work, or the two may repeat each other.
-bool pile_up_find(const Launch *launch, const Trace *trace, const atomic_bool *cancel, PileUp *pile_up, Error *error)
+static bool find_clashes(const Launch *launch, const Trace *trace, const atomic_bool *cancel, PileUp *pile_up, Error *error)
 {
     Launch bounded = *launch; // borrows what the launch holds
     bounded.step_limit = REPLAYED_STEPS;
@@ -152,4 +156,13 @@ bool pile_up_find(const Launch *launch, const Trace *trace, const atomic_bool *c
     order_survey_release(&survey);
     replayer_close(replayer);
     return done;
+}
+
+bool pile_up_find(const Launch *launch, const Trace *trace, const atomic_bool *cancel, PileUp *pile_up, Error *error)
+{
+    bool may_clash = stores_in_a_loop(launch->kernel);
+    if (may_clash && !find_clashes(launch, trace, cancel, pile_up, error)) return false;
+    Repetition least = may_clash ? REPEATS_SUMS : REPEATS_STORES;
+    return pile_up->extent == PILE_UP_FOUND || repetition_of(launch->kernel) < least ||
+           repeated_walk_find(launch, trace, cancel, pile_up, error);
 }

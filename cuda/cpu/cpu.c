@@ -174,7 +174,7 @@ bool cpu_execute(const Pass *pass, Error *error)
     CpuRun run = {.pass = pass, .program = *program, .lowest_halt = SIZE_MAX};
     plan_run(&run);
     run.most_workers = pass->in_order || slot_count_of(pass) < 2 ? 1 : MIN(slot_count_of(pass), parallel_width());
-    g_auto(Activity) blocks = {.done = &run.next_slot, .total = slot_count_of(pass)};
+    g_auto(Activity) blocks = {.done = &run.blocks_done, .total = slot_count_of(pass)};
     activity_begin(&blocks);
     g_mutex_init(&run.lock);
     if (pass->meter) start_meter(&run, pass->meter);

@@ -76,6 +76,7 @@ typedef struct {
     size_t shared_bytes, local_bytes;     // of a block, and of a thread
     atomic_size_t lowest_halt;            // the slot of the lowest block that has halted
     atomic_size_t next_slot;              // blocks are handed out in order
+    atomic_size_t blocks_done;            // as far as workers have reported
     atomic_size_t busy_workers, progress; // see cpu_worker_await_others()
     size_t most_workers;
     uint64_t work_before; // on the pass's meter

@@ -21,6 +21,7 @@ bool cpu_worker_called_off(const CpuWorker *worker)
 void cpu_worker_report(CpuWorker *worker)
 {
     WorkMeter *meter = worker->pass->meter;
+    worker->run->blocks_done += worker->blocks_done;
     if (meter) {
         meter->work += worker->work;
         meter->blocks_done += worker->blocks_done;

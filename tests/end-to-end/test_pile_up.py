@@ -25,12 +25,27 @@ LONG = {
     "by_turns": "FILL if (FIRST_TWO) for (int k = 0; k < 2; k++) { __syncthreads(); if (threadIdx.x == k && TY == 0)"
     " for (int x = 0; x < w; x++) out[blockIdx.x * w + x] = in[x] + k; }",
 }
+REPEATED = {
+    "histogram": "EACH atomicAdd(&out[(int)(in[y * w + x] * 99)], 1);",
+    "guarded": "if (TX >= w || TY >= h) return; EACH atomicAdd(&out[(int)(in[y * w + x] * 99)], 1);",
+    "total": "float sum = 0; EACH sum += in[y * w + x]; atomicAdd(out, sum);",
+    "stored": "float sum = 0; EACH sum += in[y * w + x]; *out = sum;",
+}
+# Right, though every thread reads the same elements.
+SHARING = {
+    "alone": "if (!TX && !TY) EACH atomicAdd(&out[(int)(in[y * w + x] * 99)], 1);",
+    "greatest": "EACH atomicMax((int *)out, (int)(in[y * w + x] * 99));",
+    "pairs": "float own = in[TY * w + TX]; EACH if (own <= in[y * w + x] + 9) atomicAdd(&out[y * w + x], 1);",
+    "earlier": "for (int i = 0; i < 2000 + threadIdx.x; i++) atomicAdd(out, in[i]);",
+    "share": "float sum = 0; EACH sum += in[y * w + x]; out[TY * w + TX] = in[TY * w + TX] / sum;",
+    "counter": "EACH atomicAdd(out, in[0]);",
+}
 
 
 @pytest.fixture(scope="module")
 def launch(tmp_path_factory):
     kernel = 'extern "C" __global__ void {}_kernel(float *out, const float *in, int w, int h) {{ {} }}\n'
-    text = PRELUDE + "".join(kernel.format(*case) for case in (PILED | LONG).items())
+    text = PRELUDE + "".join(kernel.format(*case) for case in (PILED | LONG | REPEATED | SHARING).items())
     ptx = compile_to_ptx(tmp_path_factory.mktemp("pile-up") / "loops.cu", text, "-lineinfo")
     shape = ["--format=f32", "--block=16,16", "--grid=(w+15)/16,(h+15)/16", "--args=out,in,w,h"]
     return lambda name, size="4096x256": [ptx, f"--entry={name}_kernel", f"--size={size}", *shape]
@@ -49,6 +64,18 @@ def test_threads_that_all_write_everything_are_stopped(check, backend, launch, n
 @pytest.mark.parametrize("name", LONG)
 def test_a_long_loop_is_traced_to_its_end(check, backend, launch, name):
     assert check(*launch(name), status=0)["launch"]["complete"]
+
+
+@pytest.mark.parametrize("name", REPEATED)
+def test_threads_that_all_sum_everything_are_stopped(check, backend, launch, name):
+    first = check(*launch(name, "512x256" if name == "stored" else "64x48"), status=1)["findings"][0]
+    assert (first["kind"], first["severity"], first["buffer"]) == ("runaway", "error", "out")
+    assert ("counted once for every thread" in first["message"]) == (name != "stored")
+
+
+@pytest.mark.parametrize("name", SHARING)
+def test_threads_may_all_read_everything(check, backend, launch, name):
+    assert check(*launch(name, "64x32"), "--allow=unwritten", status=0)["launch"]["complete"]
 
 
 def test_a_small_launch_is_traced_to_its_end(check, backend, launch):

@@ -245,7 +245,8 @@ static void *free_the_driver(void *unused)
 static void a_program_moves_at_the_same_launch_however_slow_the_driver(void **state)
 {
     (void)state;
-    machine.in_series = machine.driver_is_stuck = true;
+    machine.in_series = true;
+    machine.driver_is_stuck = true;
     machine.work = 10000000;
     dispatcher_start_gpu(dispatcher);
     GThread *later = g_thread_new(NULL, free_the_driver, NULL);
