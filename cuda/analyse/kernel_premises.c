@@ -1,5 +1,6 @@
 #include "cuda/analyse/kernel_premises.h"
 
+#include "cuda/checks/repeated_walk.h"
 #include "cuda/ir/kernel_info.h"
 #include "cuda/launch/element.h"
 #include "cuda/trace/pass.h"
@@ -39,7 +40,9 @@ static bool follows_guessed_data(const Record *record, const Finding *finding)
 static bool is_certain_clash(const Launch *launch, const Finding *finding)
 {
     bool is_clash = finding->kind == KIND_CONTESTED || (finding->kind == KIND_RUNAWAY && *finding->buffer);
-    if (!is_clash || dim3_volume(launch->block) == 1 || kernel_has_role(launch->kernel, ROLE_ATOMIC)) return false;
+    if (!is_clash || dim3_volume(launch->block) == 1) return false;
+    if (finding->kind == KIND_RUNAWAY && repetition_of(launch->kernel)) return true;
+    if (kernel_has_role(launch->kernel, ROLE_ATOMIC)) return false;
     for (Special special = 0; special < SPECIAL_COUNT; special++)
         if ((special <= SPECIAL_TID_Z || special > SPECIAL_NCTAID_Z) && kernel_reads(launch->kernel, special))
             return false;

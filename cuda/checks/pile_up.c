@@ -137,7 +137,8 @@ static Finding describe(const Launch *launch, const ClashCount *count)
 }
 
 // The second block decides: the first may be the only one at work, or the two may repeat each other.
-static bool find_clashes(const Launch *launch, const Trace *trace, const atomic_bool *cancel, PileUp *pile_up, Error *error)
+static bool find_clashes(const Launch *launch, const Trace *trace, const atomic_bool *cancel, PileUp *pile_up,
+                         Error *error)
 {
     Launch bounded = *launch; // borrows what the launch holds
     bounded.step_limit = REPLAYED_STEPS;

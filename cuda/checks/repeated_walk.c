@@ -10,7 +10,8 @@ enum { LONG_WALK = 256 }; // different elements
 static FlowFact differs_as_leaf(const FlowSolver *solver, const Operand *leaf)
 {
     (void)solver;
-    return (FlowFact){.bits = leaf->kind == OPERAND_SPECIAL && (leaf->index <= SPECIAL_TID_Z || leaf->index >= SPECIAL_LANEID)};
+    return (FlowFact){.bits = leaf->kind == OPERAND_SPECIAL &&
+                              (leaf->index <= SPECIAL_TID_Z || leaf->index >= SPECIAL_LANEID)};
 }
 
 static FlowFact differs_as_result(const FlowSolver *solver, const Instruction *at, uint32_t item)
@@ -71,16 +72,16 @@ typedef struct {
     GHashTable *read; // addresses
     bool has_written;
     uint32_t input, output, instruction, thread, rival;
-} Walk;
+} SharedWalk;
 
-static bool is_found(const Walk *walk)
+static bool is_found(const SharedWalk *walk)
 {
     return walk->has_written && g_hash_table_size(walk->read) == LONG_WALK;
 }
 
 static bool hear(const Event *event)
 {
-    Walk *walk = event->launch_state;
+    SharedWalk *walk = event->launch_state;
     uint32_t lane = lowest_bit(event->lanes), others = event->lanes & (event->lanes - 1);
     if (!others || event->faulty) return false;
     if (event->access == ACCESS_LOAD && g_hash_table_size(walk->read) < LONG_WALK) {
@@ -98,7 +99,7 @@ static bool hear(const Event *event)
     return !is_found(walk);
 }
 
-static Finding describe(const Launch *launch, const Walk *walk)
+static Finding describe(const Launch *launch, const SharedWalk *walk)
 {
     const Instruction *write = &launch->kernel->instructions[walk->instruction];
     const char *output = launch->buffers[walk->output].name;
@@ -117,7 +118,7 @@ bool repeated_walk_find(const Launch *launch, const Trace *trace, const atomic_b
 {
     OrderSurvey survey = order_survey_make(launch->kernel, true);
     g_autoptr(GHashTable) read = g_hash_table_new(NULL, NULL);
-    Walk walk = {launch->kernel, survey.sites, .read = read};
+    SharedWalk walk = {launch->kernel, survey.sites, .read = read};
     Replay replay = {.hear = hear,
                      .events = {.buffers = (1U << LIMIT_BUFFERS) - 1},
                      .state = &walk,

@@ -1,5 +1,5 @@
-// The pile-up (pile_up.h) of a CPU's sum or histogram: every thread walks through the same input, and adds or stores the
-// same result. Values cannot show that, since a right kernel's threads may agree by chance, so the code must.
+// The pile-up (pile_up.h) of a CPU's sum or histogram: every thread walks through the same input, and adds or stores
+// the same result. Values cannot show that, since a right kernel's threads may agree by chance, so the code must.
 #pragma once
 
 #include "cuda/checks/pile_up.h"

@@ -1,5 +1,7 @@
 // Times one thing about the launch that its options describe, and prints the seconds: measure WHAT [OPTIONS].
+// With GRIDLENS_CLOCK=processor the viewer is timed in core-seconds, which other work on the machine disturbs less.
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "app/options/options.h"
@@ -13,7 +15,7 @@
 
 enum { WARM_UPS = 2, FEWEST_RUNS = 5, MOST_RUNS = 201, GPU_RUNS = 11 };
 
-static const double ENOUGH_SECONDS = 0.5;
+static const double ENOUGH_SECONDS = 0.5, MOST_SECONDS = 2;
 
 static double processor_seconds(void)
 {
@@ -28,7 +30,7 @@ static bool time_by(double (*now)(void), bool (*work)(void *context, Error *erro
     for (int i = 0; i < WARM_UPS; i++)
         if (!work(context, error)) return false;
     turns_begin();
-    while (count < FEWEST_RUNS || (count < MOST_RUNS && total < ENOUGH_SECONDS)) {
+    while (count < MOST_RUNS && total < (count < FEWEST_RUNS ? MOST_SECONDS : ENOUGH_SECONDS)) {
         double start = now();
         if (!work(context, error)) return false;
         total += times[count++] = now() - start;
@@ -40,7 +42,8 @@ static bool time_by(double (*now)(void), bool (*work)(void *context, Error *erro
 
 bool time_repeatedly(bool (*work)(void *context, Error *error), void *context, double *seconds, Error *error)
 {
-    return time_by(clock_seconds, work, context, seconds, error);
+    bool by_processor = g_strcmp0(getenv("GRIDLENS_CLOCK"), "processor") == 0;
+    return time_by(by_processor ? processor_seconds : clock_seconds, work, context, seconds, error);
 }
 
 typedef struct {
@@ -145,6 +148,7 @@ static bool measure_all(char *what, const Options *options, const Scene *scene, 
         if (i == COUNT_OF(measures)) return FAIL(error, "cannot measure %s", name);
         if (!measures[i].measure(options, scene, &seconds, error)) return false;
         printf("%s %.9f\n", name, seconds);
+        fflush(stdout);
     }
     return true;
 }

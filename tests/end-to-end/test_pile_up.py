@@ -83,11 +83,14 @@ def test_a_small_launch_is_traced_to_its_end(check, backend, launch):
     assert (report["findings"][0]["kind"], report["launch"]["complete"]) == ("contested", True)
 
 
-def test_it_is_an_error_in_the_launch_that_the_file_makes(check, backend, tmp_path):
+@pytest.mark.parametrize(
+    "kind, body", [("char", "out[y * w + x] = 255 - in[y * w + x]"), ("int", "atomicAdd(&out[in[y * w + x]], 1)")]
+)
+def test_it_is_an_error_in_the_launch_that_the_file_makes(check, backend, tmp_path, kind, body):
     (tmp_path / "pasted.cu").write_text(
-        "__global__ void invert(unsigned char *out, const unsigned char *in, int w, int h)\n"
-        "{ for (int y = 0; y < h; y++) for (int x = 0; x < w; x++) out[y * w + x] = 255 - in[y * w + x]; }\n"
-        "void go(unsigned char *a, unsigned char *b)\n"
+        f"__global__ void invert(unsigned {kind} *out, const unsigned char *in, int w, int h)\n"
+        f"{{ for (int y = 0; y < h; y++) for (int x = 0; x < w; x++) {body}; }}\n"
+        f"void go(unsigned {kind} *a, unsigned char *b)\n"
         "{ int w = 3840, h = 2160; invert<<<dim3((w + 15) / 16, (h + 15) / 16), dim3(16, 16)>>>(a, b, w, h); }\n"
     )
     first = check("pasted.cu", "--size=1024x1024", status=1)["findings"][0]
