@@ -27,7 +27,7 @@ char *explanation_caveat(const Explanation *explanation)
     case DETAIL_PENDING: return g_strdup("Compiling with -G to get the variables' values...");
     case DETAIL_NO_DEBUG_INFO:
         if (explanation->listing->language == LANGUAGE_PYTHON)
-            return g_strdup("Of a kernel in Python, only the loads and stores are shown.");
+            return g_strdup("Only loads and stores are shown, since this kernel in Python is linked to other code.");
         return g_strdup("This PTX has no debug information, so only its loads and stores are shown. Open the .cu file, "
                         "or compile with nvcc -G, to see its variables.");
     case DETAIL_DEBUG_FAILED:

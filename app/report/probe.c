@@ -105,7 +105,7 @@ static void print_explanations(FILE *stream, const Launch *launch, const Probe *
 
 static json_t *variable_json(const FocusVariable *variable)
 {
-    if (variable->kind == VALUE_BOOL) return json_boolean(*variable->value == 't');
+    if (variable->kind == VALUE_BOOL) return json_boolean(g_ascii_tolower(*variable->value) == 't');
     if (variable->kind == VALUE_REAL) return json_real(g_ascii_strtod(variable->value, NULL));
     gint64 number;
     bool is_integer = variable->kind == VALUE_INTEGER &&

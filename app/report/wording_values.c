@@ -8,6 +8,11 @@ const Wording values_wordings[] = {
      .fix = "Test or clamp the neighbour's {columns?y|x} by itself, before forming the index: min(max({columns?y + "
             "dy|x + dx}, 0), {@length} - 1). A test of the whole index only catches the first and last {@line}."},
 
+    {"outside-axis", .summary = "threads {load?load|store} outside axis {axis} of `{array}`",
+     .message = "In {thread}, index {index} is out of bounds for axis {axis} with size {length}. Numba does not check "
+                "that, so the thread {load?reads|writes} {named?{place}|another element} instead.",
+     .fix = "Test each index against the length of its own axis: this one against {array}.shape[{axis}]."},
+
     {"partly-unread", .summary = "{unread} of the {pixels#pixel} of `{buffer}` are never read",
      .message =
          "`{buffer}` is as large as `{output}` and is read once for each of its pixels, but many threads read the "

@@ -99,7 +99,7 @@ static bool is_worth_compiling(const Record *record)
 {
     const Kernel *kernel = record->launch.kernel;
     bool overruns_another = overruns_a_variable(record) && !kernel->local_bytes;
-    return kernel->debug_build && record->source && !overruns_another &&
+    return kernel->debug_build && kernel->language == LANGUAGE_CUDA && record->source && !overruns_another &&
            (kernel->file_count > 1 || kernel->pools_local_arrays ||
             source_has_risky_local((const char *)record->source->data));
 }

@@ -42,12 +42,25 @@ static DebugBuild *build_of_remarks(const Kernel *kernel, CompileTarget target)
     return build;
 }
 
+// Of a kernel in Python, whose script has made it; may be NULL.
+static DebugBuild *build_of_python(const Kernel *kernel, Blob *source)
+{
+    g_autofree char *text = remark_value(kernel->ptx, "unoptimised");
+    g_auto(Error) no_room = {0};
+    Blob *ptx = text ? blob_copy_of(text, strlen(text), &no_room) : NULL;
+    DebugBuild *build = ptx ? debug_build_of_ptx(kernel->files[0], source, ptx) : NULL;
+    blob_release(ptx);
+    return build;
+}
+
 void debug_builds_give(const Executable *program, const CompileOptions *options, Recording *recording)
 {
-    g_autoptr(GHashTable) builds = g_hash_table_new(NULL, NULL); // for each ProgramFile, and each script's PTX
+    g_autoptr(GHashTable) builds = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)debug_build_release);
+    // for each ProgramFile, and each script's PTX
     for (size_t i = 0; i < recording->records->len; i++) {
         Kernel *kernel = recording_record(recording, i)->launch.kernel;
-        if (!kernel || kernel->debug_build) continue;
+        if (!kernel || (kernel->debug_build && kernel->language != LANGUAGE_PYTHON)) continue;
+        g_clear_pointer(&kernel->debug_build, debug_build_release); // Numba's own DWARF is not of nvcc's kind
         const ProgramFile *file = file_of_kernel(program, kernel);
         void *key = file ? (void *)file : kernel->ptx, *known;
         if (g_hash_table_lookup_extended(builds, key, NULL, &known)) {
@@ -56,7 +69,8 @@ void debug_builds_give(const Executable *program, const CompileOptions *options,
         }
         kernel->debug_build =
             file ? debug_build_of_job(&(CompileJob){file->path, options, .text = file->source}, NULL, file->source)
-                 : build_of_remarks(kernel, options->target);
-        g_hash_table_insert(builds, key, kernel->debug_build);
+            : kernel->language == LANGUAGE_PYTHON ? build_of_python(kernel, recording_record(recording, i)->source)
+                                                  : build_of_remarks(kernel, options->target);
+        g_hash_table_insert(builds, key, debug_build_retain(kernel->debug_build));
     }
 }

@@ -12,6 +12,7 @@
 typedef struct {
     Blob *read; // from disk
     const char *text;
+    char *code; // in Python: as python_as_c_tokens() gives it
     GArray *items;
     GPtrArray *line_starts; // of line n at n - 1
 } ListedFile;
@@ -44,6 +45,7 @@ static ListedFile open_file(const Kernel *launched, const char *path, const Blob
         file.read = source_file_read(path, LIMIT_SOURCE_BYTES, &unreadable);
     file.text = past_byte_order_mark(file.read ? (const char *)file.read->data : file.text ? file.text : "");
     file.items = items_of(source == launched->ptx || launched->language == LANGUAGE_PYTHON ? "" : file.text);
+    if (launched->language == LANGUAGE_PYTHON) file.code = python_as_c_tokens(file.text);
     file.line_starts = g_ptr_array_new();
     for (const char *at = file.text; *at; at += *at == '\n') {
         g_ptr_array_add(file.line_starts, (void *)at);
@@ -121,12 +123,14 @@ static uint32_t launched_file(const Lister *lister, uint32_t file)
 
 static void add_tokens(Lister *lister, const ListedRange *range)
 {
-    const GPtrArray *starts = lister->files[range->file].line_starts;
+    const ListedFile *file = &lister->files[range->file];
+    const GPtrArray *starts = file->line_starts;
     const char *start = range->start ? range->start : starts->pdata[range->first - 1];
-    for (Lexeme at = scan_next((Lexeme){.text = {start, 0}, .line = range->first});
+    const char *code = file->code ? file->code : file->text;
+    for (Lexeme at = scan_next((Lexeme){.text = {code + (start - file->text), 0}, .line = range->first});
          at.text.length && at.line <= range->last; at = scan_next(at)) {
         uint32_t index = listed_line_of(lister->source, (SourceLine){range->file, at.line});
-        uint32_t column = (uint32_t)(at.text.start - (const char *)starts->pdata[at.line - 1]);
+        uint32_t column = (uint32_t)(file->text + (at.text.start - code) - (const char *)starts->pdata[at.line - 1]);
         const GArray *tokens = lister->tokens;
         if (at.in_directive || (tokens->len && index < g_array_index(tokens, SourceToken, tokens->len - 1).line) ||
             (index != NOT_LISTED && g_array_index(lister->lines, ListedLine, index).is_left_out))
@@ -182,6 +186,23 @@ static void pass_token(StatementEnds *ends, Span token)
     ends->in_label = !ends->has_ended && (ends->in_label || span_among(token, "case default", ' '));
 }
 
+static void pass_python_token(StatementEnds *ends, Span token)
+{
+    ends->header_depth += span_among(token, "( [ {", ' ');
+    ends->header_depth -= ends->header_depth && span_among(token, ") ] }", ' ');
+    ends->has_ended = !ends->header_depth && !span_is(token, "`");
+}
+
+static void measure_suites(ListedStatement *statements, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        for (uint32_t next = i + 1; next < count && statements[i].token_count; next++) {
+            if (!statements[next].token_count) continue;
+            if (statements[next].tokens->column <= statements[i].tokens->column) break;
+            statements[i].suite_length = next - i;
+        }
+}
+
 static void group_statements(Lister *lister)
 {
     ListedSource *source = lister->source;
@@ -191,15 +212,16 @@ static void group_statements(Lister *lister)
     uint32_t *line_statements = arena_allocate(&source->arena, line_count * sizeof *line_statements);
     ListedStatement *statements = arena_allocate(&source->arena, line_count * sizeof *statements);
     StatementEnds ends = {.has_ended = true};
+    Language language = source->listing.language;
     for (uint32_t line = 0; line < line_count; line++) {
-        if (source->listing.lines[line].starts_function || source->listing.language == LANGUAGE_PYTHON)
-            ends = (StatementEnds){.has_ended = true};
-        if (ends.has_ended) statements[count++] = (ListedStatement){line, .tokens = token};
+        if (source->listing.lines[line].starts_function) ends = (StatementEnds){.has_ended = true};
+        if (ends.has_ended) statements[count++] = (ListedStatement){line, .tokens = token, .language = language};
         line_statements[line] = count - 1;
         statements[count - 1].line_count++;
         for (; token < end && token->line == line; token++, statements[count - 1].token_count++)
-            pass_token(&ends, token->text);
+            (language == LANGUAGE_PYTHON ? pass_python_token : pass_token)(&ends, token->text);
     }
+    if (language == LANGUAGE_PYTHON) measure_suites(statements, count);
     source->statements = statements;
     source->statement_count = count;
     source->line_statements = line_statements;
@@ -211,7 +233,7 @@ static void read_constants(Lister *lister)
     SourceConstants *constants = lister->source->constants = constants_new();
     for (uint32_t file = 0; file < kernel->file_count; file++) {
         const GArray *items = lister->files[file].items;
-        constants_read_file(constants, lister->files[file].text, items);
+        if (!lister->files[file].code) constants_read_file(constants, lister->files[file].text, items);
         for (uint32_t i = 0; i < items->len && file == kernel->head.file; i++) {
             const SourceItem *item = item_at(items, i);
             if (item->is_kernel && item->first.line <= kernel->head.line && kernel->head.line <= item->last.line)
@@ -242,6 +264,7 @@ ListedSource *listed_source_new(const Kernel *launched, const Kernel *followed, 
     read_constants(&lister);
     for (uint32_t i = 0; i < followed->file_count; i++) {
         blob_release(files[i].read);
+        g_free(files[i].code);
         g_array_unref(files[i].items);
         g_ptr_array_unref(files[i].line_starts);
     }

@@ -17,6 +17,8 @@ typedef struct {
     uint32_t first_line, line_count;
     const SourceToken *tokens;
     uint32_t token_count;
+    uint32_t suite_length; // in Python: the statements after it that are indented under it
+    Language language;
 } ListedStatement;
 
 typedef struct {

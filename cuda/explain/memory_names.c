@@ -112,6 +112,22 @@ static const SourceVariable *declared_parameter(const SourceMap *map, uint32_t i
     return NULL;
 }
 
+// In Python an array's lengths follow its pointer, and then its strides. One that is packed in C's order is made of
+// rows.
+static const DebugType *with_inner_axes(MemoryNames *names, const Parameter *pointer, const DebugType *item)
+{
+    const Parameter *end = names->launched->fields + names->launched->field_count, *lengths = pointer + 1;
+    g_autofree char *prefix = g_strconcat(pointer->name, ".shape[", NULL);
+    uint32_t rank = 0;
+    while (lengths + 2 * (size_t)rank + 1 < end && starts_with(lengths[rank].name, prefix)) rank++;
+    const DebugType *type = item;
+    for (uint32_t axis = rank; axis-- > 0;) {
+        if (launch_field_bits(names->launch, &lengths[rank + axis]) != debug_type_size(type)) return item;
+        if (axis) type = array_of(names, type, launch_field_bits(names->launch, &lengths[axis]));
+    }
+    return type;
+}
+
 static void add_pointer(MemoryNames *names, const SourceMap *map, const Launch *launch, const Kernel *launched,
                         const Parameter *field)
 {
@@ -127,7 +143,9 @@ static void add_pointer(MemoryNames *names, const SourceMap *map, const Launch *
                        NO_VARIABLE};
     root.type = field->scalar ? vector_of(names, scalar_debug_type(field->scalar), field->count)
                               : element_debug_type(launch->buffers[buffer].shape.type);
-    const SourceVariable *declared = declared_parameter(map, field->parameter);
+    bool is_python = launched->language == LANGUAGE_PYTHON;
+    if (is_python) root.type = with_inner_axes(names, field, root.type);
+    const SourceVariable *declared = is_python ? NULL : declared_parameter(map, field->parameter);
     g_autoptr(GString) path = g_string_new(declared ? declared->name : "");
     int64_t offset = field->offset - launched->parameters[field->parameter].offset;
     const DebugType *type = declared ? descend(declared->type, false, offset, field->size, path).type : NULL;
@@ -231,7 +249,7 @@ static bool reads_as_declared(TypedRun run, PtxType type)
 static bool is_flat_in_python(const MemoryNames *names, const MemoryRoot *root)
 {
     uint32_t buffer = root->is_pointer ? launch_buffer_at(names->launch, root->address) : NO_BUFFER;
-    return names->launched->language == LANGUAGE_PYTHON && buffer != NO_BUFFER &&
+    return names->launched->language == LANGUAGE_PYTHON && buffer != NO_BUFFER && root->type->kind != DEBUG_ARRAY &&
            shape_lines(&names->launch->buffers[buffer].shape) > 1;
 }
 

@@ -108,6 +108,8 @@ const char *notes_value_text(NoteBook *book, TypedBytes value)
                             ROLE_COMPUTE, text);
     } else {
         value_append(text, book->names, value, 1);
+        if (source_of(book)->listing.language == LANGUAGE_PYTHON && strcmp(plain->name, "bool") == 0)
+            *text->str = g_ascii_toupper(*text->str);
     }
     return keep_text(book, text);
 }
@@ -171,6 +173,28 @@ static bool is_declaration(const NoteBook *book, const ListedStatement *text, ui
            at == statement_find_name(text, book->state->outline->map->variables[variable].name);
 }
 
+// `cuda.threadIdx.x` and `image.shape[0]` are each one name. Says whether it was either.
+static bool add_python_use(NoteBook *book, uint32_t statement, uint32_t at, uint32_t instruction)
+{
+    const ListedStatement *text = &source_of(book)->statements[statement];
+    uint32_t member = token_member(text, at + 1), variable;
+    bool is_shape = token_is(text, member, "shape") && token_is(text, member + 3, "]");
+    uint32_t last = is_shape ? member + 3 : token_member(text, member + 1);
+    if ((!is_shape && !token_is(text, at, "cuda")) || last == NO_TOKEN ||
+        text->tokens[last].line != text->tokens[at].line)
+        return false;
+    const char *start = source_of(book)->listing.lines[text->tokens[at].line].text + text->tokens[at].column;
+    Span whole = {start, text->tokens[last].column + text->tokens[last].text.length - text->tokens[at].column};
+    TypedBytes value = thread_state_name(book->state, is_shape ? whole : text->tokens[member].text, instruction,
+                                         UINT32_MAX, &variable);
+    if (!is_shape) value = thread_state_member(book->state, value, text->tokens[last].text);
+    if (value.type)
+        add_at_tokens(
+            book, statement, at, last,
+            (LineNote){NOTE_USE, arena_copy(book->arena, start, whole.length), .value = notes_value_text(book, value)});
+    return true;
+}
+
 void notes_add_uses(NoteBook *book, uint32_t statement, uint32_t instruction)
 {
     const ListedStatement *text = &source_of(book)->statements[statement];
@@ -179,6 +203,7 @@ void notes_add_uses(NoteBook *book, uint32_t statement, uint32_t instruction)
     for (uint32_t at = 0; at < MIN(text->token_count, MOST_TOKENS); at++) {
         in_head &= !token_is(text, at, "{");
         if (!token_is_name(text, at)) continue;
+        if (text->language == LANGUAGE_PYTHON && add_python_use(book, statement, at, instruction)) continue;
         uint32_t variable;
         TypedBytes value = thread_state_name(book->state, text->tokens[at].text, instruction, last_line, &variable);
         if (!value.type && variable == NO_VARIABLE && !in_head) add_constant(book, statement, at);

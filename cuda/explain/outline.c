@@ -107,11 +107,28 @@ static uint32_t find_increment(const KernelOutline *outline, const CodeRegion *l
     return start;
 }
 
+// Python tests a `while` before the loop, and again at the end of each turn. Gives the start of that, if it is so.
+static uint32_t find_closing_test(const KernelOutline *outline, const CodeRegion *loop)
+{
+    bool after_body = false;
+    for (uint32_t i = loop->range.first; i < loop->range.end; i++) {
+        if (!outline->map->places[i].column) continue;
+        if (outline->instructions[i].statement == loop->statement) return after_body ? i : NO_INSTRUCTION;
+        after_body = true;
+    }
+    return NO_INSTRUCTION;
+}
+
 static void describe_loop(const KernelOutline *outline, uint32_t index, const bool *leaders)
 {
     CodeRegion *loop = &outline->regions[index];
     if (loop->statement == NOT_LISTED) return;
     const ListedStatement *head = &outline->source->statements[loop->statement];
+    bool is_python = head->language == LANGUAGE_PYTHON;
+    if (is_python && find_closing_test(outline, loop) != NO_INSTRUCTION) {
+        loop->increment = find_closing_test(outline, loop);
+        return;
+    }
     for (uint32_t i = loop->range.first; i < loop->range.end && loop->test == NO_INSTRUCTION; i++) {
         const Instruction *branch = &outline->kernel->instructions[i];
         if (outline->instructions[i].region == index && outline->instructions[i].statement == loop->statement &&
@@ -119,7 +136,7 @@ static void describe_loop(const KernelOutline *outline, uint32_t index, const bo
             loop->test = i;
     }
     bool is_for = statement_find_name(head, "for") != NO_TOKEN || statement_find_name(head, "while") == NO_TOKEN;
-    if (loop->test != NO_INSTRUCTION && is_for) loop->increment = find_increment(outline, loop, leaders);
+    if (loop->test != NO_INSTRUCTION && is_for && !is_python) loop->increment = find_increment(outline, loop, leaders);
 }
 
 // `a && b` skips b by a branch too, just after it has put the answer where the two paths meet.

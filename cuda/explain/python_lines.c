@@ -39,3 +39,25 @@ void python_function_around(const GPtrArray *line_starts, uint32_t *first, uint3
             *last = MAX(*last, line);
     for (*first = head; *first > 1 && *code_of(line_starts, *first - 1) == '@';) --*first;
 }
+
+static const char *string_end(const char *start)
+{
+    size_t quotes = start[1] == *start && start[2] == *start ? 3 : 1;
+    const char *at = start + quotes;
+    while (*at && strncmp(at, start, quotes) != 0 && (quotes > 1 || *at != '\n')) at += *at == '\\' && at[1] ? 2 : 1;
+    return *at == *start ? at + quotes : at;
+}
+
+char *python_as_c_tokens(const char *text)
+{
+    char *code = g_strdup(text);
+    for (char *at = code; *at;) {
+        const char *end = *at == '#' ? strchrnul(at, '\n') : strchr("\"'", *at) ? string_end(at) : at;
+        if (starts_with(at, "//")) end = at + 1;
+        if (*at == '\\') *at = '`';
+        if (end == at) at++;
+        for (; at < end; at++)
+            if (*at != '\n') *at = ' ';
+    }
+    return code;
+}

@@ -46,8 +46,20 @@ static uint32_t closing_of(const ListedStatement *statement, uint32_t opening)
     return at;
 }
 
+// As x in `for x in` and in `x, y = `.
+static bool is_python_target(const ListedStatement *statement, uint32_t at)
+{
+    uint32_t first = token_is(statement, 0, "for"), end = first;
+    while (token_is(statement, end, "( ) ,") || (token_is_word(statement, end) && !token_is(statement, end, "in")))
+        end++;
+    bool assigns =
+        first ? token_is(statement, end, "in") : spells(statement, end, "=") && !spells(statement, end, "==");
+    return assigns && first <= at && at < end;
+}
+
 bool token_is_target(const ListedStatement *statement, uint32_t at)
 {
+    if (statement->language == LANGUAGE_PYTHON && is_python_target(statement, at)) return true;
     static const char *const operators[] = {
         "++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "="};
     if (spells(statement, at - 2, "++") || spells(statement, at - 2, "--")) return true;
@@ -70,6 +82,7 @@ UseOrder token_use_order(const ListedStatement *statement, uint32_t at)
 {
     uint32_t count = 0;
     bool follows = false;
+    if (statement->language == LANGUAGE_PYTHON) return USE_BEFORE_ANY;
     for (uint32_t other = 0; other < statement->token_count; other++) {
         if (token_is(statement, other, "for")) other = closing_of(statement, other + 1);
         if (!token_is_name(statement, other) ||

@@ -3,15 +3,19 @@
 ThreadState thread_state_start(const KernelOutline *outline, const Launch *launch, uint32_t thread)
 {
     uint32_t count = outline->map->variable_count, bytes = outline->kernel->local_bytes;
-    return (ThreadState){
-        outline,          launch,          launch_place(launch, thread), g_new0(uint64_t, count), g_new0(bool, count),
-        g_malloc0(bytes), g_malloc0(bytes)};
+    return (ThreadState){outline,
+                         launch,
+                         launch_place(launch, thread),
+                         g_new0(uint64_t, count),
+                         g_new0(const DebugType *, count),
+                         g_malloc0(bytes),
+                         g_malloc0(bytes)};
 }
 
 void thread_state_clear(ThreadState *state)
 {
     g_free(state->bits);
-    g_free(state->is_bound);
+    g_free((void *)state->types);
     g_free(state->local);
     g_free(state->local_known);
 }
@@ -60,10 +64,11 @@ TypedBytes thread_state_variable(const ThreadState *state, uint32_t variable)
     const SourceVariable *declared = &state->outline->map->variables[variable];
     if (declared->held == HELD_IN_MEMORY) return referred_to(state, value_at(state, declared->bits, declared->type));
     const uint64_t *bits = declared->held == HELD_AS_CONSTANT ? &declared->bits
-                           : state->is_bound[variable]        ? &state->bits[variable]
+                           : state->types[variable]           ? &state->bits[variable]
                                                               : NULL;
-    if (!bits || debug_type_size(declared->type) > sizeof *bits) return (TypedBytes){0};
-    return referred_to(state, (TypedBytes){declared->type, (const uint8_t *)bits, NULL});
+    const DebugType *type = state->types[variable] ? state->types[variable] : declared->type;
+    if (!bits || debug_type_size(type) > sizeof *bits) return (TypedBytes){0};
+    return referred_to(state, (TypedBytes){type, (const uint8_t *)bits, NULL});
 }
 
 // Members with no name are base classes, and structs or unions whose own members count as the outer one's.

@@ -7,8 +7,8 @@ typedef struct {
     const KernelOutline *outline;
     const Launch *launch;
     ThreadPlace place;
-    uint64_t *bits; // by variable, for those in registers
-    bool *is_bound;
+    uint64_t *bits;          // by variable, for those in registers
+    const DebugType **types; // likewise; NULL until it is bound
     uint8_t *local, *local_known;
 } ThreadState;
 

@@ -21,6 +21,7 @@ typedef struct {
     uint32_t statement;   // being run, or NOT_LISTED
     uint32_t instruction; // the last that visited it
     bool is_setting_up;   // its parameters
+    bool awaits_test;     // of that statement, in Python
 } OpenTurn;
 
 typedef struct {
@@ -68,15 +69,30 @@ static uint32_t noted_statement(const Walker *walker)
     return open_turn(walker)->is_shown && !open_call(walker)->is_setting_up ? open_call(walker)->statement : NOT_LISTED;
 }
 
+// In Python a test has held if the thread goes on to the lines that are indented under it.
+static void settle_test(Walker *walker, uint32_t next)
+{
+    OpenTurn *call = open_call(walker);
+    const ListedStatement *statements = walker->outline->source->statements;
+    if (call->awaits_test)
+        notes_add_test(&walker->book, call->statement, 0,
+                       next != NOT_LISTED && next > call->statement &&
+                           next - call->statement <= statements[call->statement].suite_length);
+    call->awaits_test = false;
+}
+
 static void visit(Walker *walker, uint32_t statement, uint32_t instruction)
 {
     OpenTurn *call = open_call(walker);
+    settle_test(walker, statement);
     call->statement = statement;
     call->instruction = instruction;
     if (statement == NOT_LISTED) return;
     walker->runs[statement]++;
     if (!open_turn(walker)->is_shown) return;
     walker->is_shown[statement] = true;
+    const ListedStatement *text = &walker->outline->source->statements[statement];
+    call->awaits_test = text->suite_length && token_is(text, 0, "if elif");
     if (!call->is_setting_up) notes_add_uses(&walker->book, statement, instruction);
 }
 
@@ -133,6 +149,7 @@ static void leave_region(void *context, uint32_t region)
 {
     Walker *walker = context;
     finish_setting_up(walker);
+    if (open_turn(walker) == open_call(walker)) settle_test(walker, NOT_LISTED);
     g_array_set_size(walker->stack, walker->stack->len - 1);
     walker->last_left = region;
 }
@@ -188,7 +205,8 @@ static void bind_variables(Walker *walker, const ThreadStep *step)
         if (outline->map->places[step->instruction].only_binds && register_merges_paths(outline->kernel, binding->reg))
             continue;
         memcpy(&walker->state.bits[binding->variable], step->bound + i * sizeof(uint64_t), sizeof(uint64_t));
-        walker->state.is_bound[binding->variable] = true;
+        walker->state.types[binding->variable] =
+            binding->type ? binding->type : outline->map->variables[binding->variable].type;
         bool is_set = !register_copies_merge(outline->kernel, binding->reg) ||
                       (at->statement != NOT_LISTED && at->statement == open_call(walker)->statement &&
                        !is_loop_top(walker, step->instruction) &&

@@ -37,6 +37,7 @@ typedef struct {
 // for something else.
 typedef struct {
     uint32_t instruction, variable, reg;
+    const DebugType *type; // in Python, where each value has its own; otherwise NULL
 } SourceBinding;
 
 typedef struct {

@@ -7,6 +7,7 @@
 #include "cuda/ptx/lines.h"
 #include "cuda/ptx/mapper.h"
 #include "cuda/ptx/operand.h"
+#include "cuda/ptx/python_marks.h"
 #include "cuda/ptx/scope.h"
 
 static bool emit_jump(Lowering *lowering, Operand guard, PtxToken label)
@@ -155,6 +156,8 @@ static bool parse_statement(Lowering *lowering)
     if (lexer_accept(lexer, ";")) return true;
     if (lexer_accept(lexer, ".loc")) return lines_parse_location(lowering);
     if (lexer_accept(lexer, ".pragma")) return lexer_skip_past(lexer, ";");
+    if (lowering->mapper && lexer_accept(lexer, ".function")) return python_marks_parse_function(lowering);
+    if (lowering->mapper && lexer_accept(lexer, ".variable")) return python_marks_parse_variable(lowering);
     if (first.kind == TOKEN_DIRECTIVE) return parse_declarations(lowering);
     if (lexer_take(lexer).kind == TOKEN_WORD && lexer_accept(lexer, ":")) return parse_label(lowering, first);
     lexer->token = first;

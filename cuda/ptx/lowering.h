@@ -65,7 +65,8 @@ typedef struct Activation {
     struct Activation *caller;
     const Function *function;
     uint32_t first_jump;
-    uint32_t debug_entry; // its DwarfEntry, or 0
+    uint32_t debug_entry;   // its DwarfEntry, or 0
+    SourceLine marked_head; // of a function in Python; line 0 for any other
 } Activation;
 
 typedef struct SourceMapper SourceMapper;

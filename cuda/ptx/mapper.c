@@ -15,6 +15,11 @@
 
 enum { FUNCTION_ENTRIES, FIRST_STARTS, LABEL_PLACES }; // the scopes of SourceMapper.names
 
+typedef struct {
+    const Activation *function;
+    uint32_t variable;
+} MarkedVariable;
+
 struct SourceMapper {
     Dwarf dwarf;
     const DebugType *types; // by entry
@@ -24,6 +29,7 @@ struct SourceMapper {
     Operand sinks[TYPE_COUNT]; // what the added moves write
     GArray *calls, *variables, *places, *bindings;
     GArray *open_bindings; // of functions that are still being lowered; `variable` is an entry
+    GArray *marked;        // of MarkedVariable, likewise
     GHashTable *homes;     // from a register to the variables that stay in it, as a list
 };
 
@@ -61,6 +67,7 @@ SourceMapper *mapper_new(const Module *module, Arena **arena)
     mapper->places = g_array_new(FALSE, TRUE, sizeof(InstructionPlace));
     mapper->bindings = g_array_new(FALSE, FALSE, sizeof(SourceBinding));
     mapper->open_bindings = g_array_new(FALSE, FALSE, sizeof(SourceBinding));
+    mapper->marked = g_array_new(FALSE, FALSE, sizeof(MarkedVariable));
     index_names(mapper);
     return mapper;
 }
@@ -78,6 +85,7 @@ void mapper_free(SourceMapper *mapper)
     g_array_unref(mapper->places);
     g_array_unref(mapper->bindings);
     g_array_unref(mapper->open_bindings);
+    g_array_unref(mapper->marked);
     g_free(mapper);
 }
 
@@ -107,7 +115,7 @@ static bool add_binding_move(Lowering *lowering, const DwarfRangeStart *start)
     if (from.kind != OPERAND_REGISTER) return true;
     Operand *sink = &mapper->sinks[from.type];
     if (sink->kind == OPERAND_NONE && !lowering_new_register(lowering, from.type, sink)) return false;
-    SourceBinding binding = {lowering->instructions->len, start->entry, from.index};
+    SourceBinding binding = {lowering->instructions->len, start->entry, from.index, NULL};
     g_array_append_val(mapper->open_bindings, binding);
     InstructionPlace place = lowering->place;
     lowering->place.only_binds = true;
@@ -277,12 +285,42 @@ static bool add_file_variables(Lowering *lowering, InstructionRange all)
     return true;
 }
 
+void mapper_bind_marked(Lowering *lowering, SourceVariable variable, uint32_t reg)
+{
+    SourceMapper *mapper = lowering->mapper;
+    MarkedVariable own = {lowering->activation, mapper->variables->len};
+    for (guint i = 0; i < mapper->marked->len; i++) {
+        MarkedVariable known = g_array_index(mapper->marked, MarkedVariable, i);
+        const char *name = g_array_index(mapper->variables, SourceVariable, known.variable).name;
+        if (known.function == own.function && strcmp(name, variable.name) == 0) own = known;
+    }
+    if (own.variable == mapper->variables->len) {
+        g_array_append_val(mapper->variables, variable);
+        g_array_append_val(mapper->marked, own);
+    }
+    SourceBinding binding = {lowering->instructions->len - 1, own.variable, reg, variable.type};
+    g_array_append_val(mapper->bindings, binding);
+}
+
+static void add_marked_call(SourceMapper *mapper, const Activation *function, InstructionRange range)
+{
+    for (GArray *open = mapper->marked; open->len; g_array_set_size(open, open->len - 1)) {
+        MarkedVariable last = g_array_index(open, MarkedVariable, open->len - 1);
+        if (last.function != function) break;
+        SourceVariable *variable = &g_array_index(mapper->variables, SourceVariable, last.variable);
+        variable->scope = range;
+        if (variable->call != NO_CALL) variable->call = mapper->calls->len;
+    }
+    if (function->marked_head.line) g_array_append_val(mapper->calls, ((SourceCall){range, function->marked_head}));
+}
+
 bool mapper_note_function(Lowering *lowering, uint32_t first, uint32_t scope)
 {
     if (!lowering->mapper) return true;
     uint32_t outer = lowering->scope, entry = lowering->activation->debug_entry;
     InstructionRange range = {first, lowering->instructions->len};
     lowering->scope = scope;
+    add_marked_call(lowering->mapper, lowering->activation, range);
     bool noted = (!entry || add_call(lowering, entry, range, 0)) &&
                  (lowering->activation->caller || add_file_variables(lowering, range));
     lowering->scope = outer;
@@ -299,7 +337,7 @@ static void bind_at_writers(SourceMapper *mapper, const Kernel *kernel)
             if (item->kind != OPERAND_REGISTER) continue;
             void *key = GUINT_TO_POINTER(item->index); // NOLINT(performance-no-int-to-ptr)
             for (const GSList *at = g_hash_table_lookup(mapper->homes, key); at; at = at->next) {
-                SourceBinding binding = {i, GPOINTER_TO_UINT(at->data), item->index};
+                SourceBinding binding = {i, GPOINTER_TO_UINT(at->data), item->index, NULL};
                 g_array_append_val(mapper->bindings, binding);
             }
         }

@@ -9,6 +9,10 @@ void mapper_free(SourceMapper *mapper);                        // NULL is fine
 void mapper_note_instruction(Lowering *lowering); // just before it is added
 bool mapper_note_label(Lowering *lowering, Span name);
 
+// The last instruction has given the present function's variable of that name the value in `reg`. One that has NO_CALL
+// keeps that. This one needs the mapper.
+void mapper_bind_marked(Lowering *lowering, SourceVariable variable, uint32_t reg);
+
 // Of DepotPart: the variables that lie in a depot. This one needs the mapper.
 GArray *mapper_depot_parts(Lowering *lowering, Span depot);
 

@@ -38,6 +38,14 @@ static GStrv remark_items(const Blob *ptx, const char *key)
     return g_strsplit(value ? value : "", " ", 0);
 }
 
+char *remark_subscript(const Blob *ptx, uint64_t number, uint32_t *axis)
+{
+    g_auto(GStrv) items = remark_items(ptx, "subscripts");
+    const char *colon = number < g_strv_length(items) ? strchr(items[number], ':') : NULL;
+    *axis = colon ? (uint32_t)g_ascii_strtoull(colon + 1, NULL, 10) : 0;
+    return colon ? g_strndup(items[number], (size_t)(colon - items[number])) : g_strdup("");
+}
+
 static uint32_t count_of(const char *text)
 {
     return (uint32_t)MIN(g_ascii_strtoull(text, NULL, 10), MOST_IN_ITEM);

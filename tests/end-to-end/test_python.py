@@ -153,6 +153,47 @@ def test_findings_of_a_kernel_in_python_are_spelled_in_python(run):
     assert not re.search(r"<<<|dim3|__s|atomicAdd|cudaMem|(?<!cuda\.)threadIdx", report)
 
 
+def test_a_thread_in_python_has_its_variables_and_its_axis_is_named(run):
+    text = textwrap.dedent("""
+        import numpy
+        from numba import cuda
+        STEP = 3
+        @cuda.jit(device=True)
+        def halve(value):
+            return value // 2 + STEP  # value
+        @cuda.jit
+        def fill(out, image):
+            x, y = cuda.grid(2)
+            total = 0
+            for turn in range(STEP):
+                if turn == 1 or x < 0:
+                    continue
+                total += image[0,
+                               x + y]
+            left = x
+            while left > 1:
+                left //= 2
+            wide = out.shape[1] > cuda.threadIdx.x
+            out[y, x] = total + halve(x)
+        fill[1, (8, 2)](cuda.device_array((2, 8)), cuda.to_device(numpy.arange(16.0).reshape(2, 8)))
+    """)
+    (launch,) = json.loads(run(text, "--check", "--json", "--probe=5,1", library="numba", status=1).stdout)["launches"]
+    variables = {"x": 5, "y": 1, "total": 12.0, "turn": 2, "left": 1, "wide": True}
+    assert launch["probe"]["writers"][0]["variables"] == variables and launch["probe"]["caveat"] is None
+    report = " ".join(run(text, "--check", "--probe=5,1", library="numba", status=1).stdout.split())
+    for words in (
+        "threads load outside axis 1 of `image`",
+        "index 8 is out of bounds for axis 1 with size 8",
+        "turn 1 of 3; turn = 0",
+        "if 0 == 1 or 5 < 0: > test is false",
+        "reads image[0, 6] = 6.0; total = 6.0",
+        "while 5 > 1: > turn 1 of 2",
+        "wide = 8 > 5 > wide = True",
+        "return 5 // 2 + 3 # value",
+    ):
+        assert words in report
+
+
 def test_a_frame_needs_no_display_and_shows_the_users_own_kernel(run, tmp_path, monkeypatch):
     monkeypatch.delenv("DISPLAY", raising=False)
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)

@@ -78,7 +78,7 @@ static void add_line(SourceRows *rows, uint32_t line, uint32_t first, int indent
     bool heads_kernel = traits.is_kernel && source_token(rows, end - 1)->role == TOKEN_IN_HEAD;
     bool may_have_values =
         !heads_kernel && !traits.is_left_out && !has_word(rows, first, end, "__shared__ template using");
-    if (has_word(rows, first, end, "if")) columns -= TEST_COLUMNS;
+    if (has_word(rows, first, end, "if elif")) columns -= TEST_COLUMNS;
     for (uint32_t from = first; from < end;) {
         SourceRow row = {.line = line, .first = from, .starts_line = from == first, .heads_kernel = heads_kernel};
         row.shift = indent + (row.starts_line ? 0 : HANGING_COLUMNS) - (int)source_token(rows, from)->column;
@@ -111,9 +111,8 @@ SourceRows source_rows(const Listing *listing, int columns, bool is_roomy)
         if (line->starts_function) margin = column;
         in_head |= line->starts_function;
         SyntaxToken *tokens = (SyntaxToken *)(void *)rows.tokens->data;
-        // Python's variables have no values to show.
-        if (listing->language != LANGUAGE_PYTHON)
-            token_roles_assign(tokens + first, tokens + rows.tokens->len, &in_head);
+        (listing->language == LANGUAGE_PYTHON ? token_roles_assign_in_python : token_roles_assign)(
+            tokens + first, tokens + rows.tokens->len, &in_head);
         add_line(&rows, i, first, CLAMP((column - margin + 1) / 2, 0, columns / 4), columns,
                  (LineTraits){i < listing->kernel_line_count, line->is_left_out, is_roomy});
     }

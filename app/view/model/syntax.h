@@ -17,13 +17,16 @@ typedef enum {
     SYNTAX_COMMENT, // one word of it, so that it can wrap; likewise of a directive
 } SyntaxKind;
 
+// The third is echoed, but takes no room.
+typedef enum { TOKEN_SILENT, TOKEN_ECHOED, TOKEN_DECLARED, TOKEN_IN_HEAD } TokenRole;
+
 typedef struct {
     SyntaxKind kind;
     Span text;
     uint32_t column, width; // in characters, with tabs expanded
 
     // Set by token_roles.h.
-    enum { TOKEN_SILENT, TOKEN_ECHOED, TOKEN_DECLARED, TOKEN_IN_HEAD } role; // the third is echoed, but takes no room
+    TokenRole role;
     bool is_branch; // it runs only if the line's first test is true
 } SyntaxToken;
 

@@ -83,3 +83,33 @@ void token_roles_assign(SyntaxToken *first, SyntaxToken *end, bool *in_head)
         token += token < end;
     }
 }
+
+static SyntaxToken *first_outside_brackets(SyntaxToken *token, SyntaxToken *end, const char *words)
+{
+    while (token < end && !is(token, end, words)) token = closing(token, end) + (closing(token, end) < end);
+    return token;
+}
+
+static void give_role(SyntaxToken *token, const SyntaxToken *end, TokenRole role)
+{
+    for (; token < end; token++)
+        if (token->kind != SYNTAX_COMMENT) token->role = role;
+}
+
+void token_roles_assign_in_python(SyntaxToken *token, SyntaxToken *end, bool *in_head)
+{
+    while (end > token && end[-1].kind == SYNTAX_COMMENT) end--;
+    if (*in_head) {
+        give_role(token, end, TOKEN_IN_HEAD);
+        bool is_whole = is(token, end, "def") && first_outside_brackets(token, end, ":") < end;
+        *in_head = !is_whole && (token == end || !is(end - 1, end, ":"));
+        return;
+    }
+    if (is(token, end, "if elif while for else")) {
+        SyntaxToken *colon = first_outside_brackets(token, end, ":"), *first = token + 1;
+        if (is(token, end, "for")) first = first_outside_brackets(token, colon, "in") + 1;
+        give_role(first, colon, TOKEN_ECHOED);
+        token = colon + (colon < end);
+    }
+    give_role(token + is(token, end, "return break continue pass"), end, TOKEN_ECHOED);
+}

@@ -3,5 +3,6 @@
 
 #include "app/view/model/syntax.h"
 
-// Sets the roles of one line's tokens. `in_head` is true from a function's first line up to its `{`.
+// Sets the roles of one line's tokens. `in_head` is true from a function's first line up to its `{` or `:`.
 void token_roles_assign(SyntaxToken *first, SyntaxToken *end, bool *in_head);
+void token_roles_assign_in_python(SyntaxToken *token, SyntaxToken *end, bool *in_head);

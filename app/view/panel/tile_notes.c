@@ -20,6 +20,11 @@ const CellFault *cell_fault(uint32_t flags)
     return NULL;
 }
 
+static const char *between_indexes(const Frame *frame)
+{
+    return frame->launch->kernel->language == LANGUAGE_PYTHON ? ", " : "][";
+}
+
 const char *label_cell(const Frame *frame, const TileArray *array, int64_t index)
 {
     if (array->in_words)
@@ -28,7 +33,8 @@ const char *label_cell(const Frame *frame, const TileArray *array, int64_t index
     const char *indexes = "";
     for (uint32_t axis = array->layout.rank; axis-- > 0;) {
         int64_t extent = array->layout.extents[axis], own = axis ? (index % extent + extent) % extent : index;
-        indexes = label_printf(frame, "[%lld]%s", (long long)own, indexes);
+        indexes = label_printf(frame, "%s%lld%s", axis ? between_indexes(frame) : "[", (long long)own,
+                               *indexes ? indexes : "]");
         index = (index - own) / MAX(extent, 1);
     }
     return label_printf(frame, "%s%s", label_shortened(frame, array->variable->name, 16), indexes);

@@ -52,9 +52,15 @@ static const char *declaration_of(const Frame *frame, const TileArray *array)
 {
     const char *text = label_shortened(frame, array->variable->name, 16);
     if (array->in_words) return label_printf(frame, "%s: %u words", text, array->count);
+    bool is_python = frame->launch->kernel->language == LANGUAGE_PYTHON;
     for (uint32_t axis = 0; axis < array->layout.rank; axis++)
-        text = label_printf(frame, "%s[%u]", text, array->layout.extents[axis]);
-    return text;
+        text = label_printf(frame,
+                            !is_python ? "%s[%u]"
+                            : axis     ? "%s, %u"
+                                       : "%s (%u",
+                            text, array->layout.extents[axis]);
+    return is_python && array->layout.rank ? label_printf(frame, "%s%s)", text, array->layout.rank == 1 ? "," : "")
+                                           : text;
 }
 
 static float array_width(const Frame *frame, const TileArray *array, float side)

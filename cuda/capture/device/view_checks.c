@@ -220,6 +220,7 @@ static bool judge_view(ViewCase *at, const ArrayView *view, uint32_t *confined_b
     if (!is_touched(at, view->buffer) || !trace_is_complete(&at->binding->record->trace)) return true;
     if (traits & ARGUMENT_POINTER && (view_has_gaps(view) || view->reversed)) return judge_reach(at, view, false);
     if (traits & ARGUMENT_POINTER && view->permuted && !judge_layout(at, view)) return false;
+    if (at->launch->kernel->language == LANGUAGE_PYTHON) return true; // check_axes.c has judged each index
     bool is_partial = view->packed_bytes < at->binding->outlines[view->buffer].size;
     if (!is_partial || !(traits & (ARGUMENT_STRIDED | ARGUMENT_OWNS_MEMORY)) || *confined_buffers >> view->buffer & 1)
         return true;

@@ -1,6 +1,6 @@
 """Makes Python's CUDA libraries hand the stand-in driver PTX with lines, and say what a launch's arguments are.
 
-Each library has one module here, which holds every use of its private names and is loaded only along with it.
+The modules for_NAME* hold every use of a library's private names, and are loaded only along with it.
 """
 
 from __future__ import annotations

@@ -7,7 +7,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from types import FrameType, ModuleType
+from types import ModuleType
 from typing import Any
 
 from . import arguments, sources, stand_in
@@ -52,6 +52,8 @@ def image_of(kernel: Any, cc: Any) -> Any:
     """In place of a cubin: the PTX that would have been linked."""
     from numba.cuda.cudadrv import driver
 
+    from . import for_numba_lowering
+
     library, function = kernel._codelibrary, kernel.py_func
     cc = library._ensure_cc(cc)
     linker = driver._Linker(cc=cc, lto=False)
@@ -71,7 +73,10 @@ def image_of(kernel: Any, cc: Any) -> Any:
         name=function.__name__,
         parameters=" ".join(part for name, kind in named for part in parameters_of(name, kind)),
         variables=" ".join(text for symbol, text in shared_arrays.items() if symbol.encode() in texts[0]),
+        subscripts=" ".join(for_numba_lowering.subscripts),
     )
+    unoptimised = for_numba_lowering.unoptimised_ptx(library, cc) if own and not library._linking_files else None
+    remarks += stand_in.remarks(unoptimised=unoptimised and unoptimised + remarks.decode())
     return driver.ObjectCode.from_ptx(PART_SEPARATOR.join(texts) + remarks)
 
 
@@ -88,10 +93,9 @@ def create_kernel(original: Callable[..., None], self: Any, *args: Any, **option
 
 def create_array(original: Callable[..., Any], context: Any, builder: Any, **options: Any) -> Any:
     """The name that a shared array is assigned to is in the statement that is being lowered."""
-    frame: FrameType | None = sys._getframe()
-    while frame and frame.f_code.co_name != "lower_inst":
-        frame = frame.f_back
-    target = frame and getattr(frame.f_locals.get("inst"), "target", None)
+    from .for_numba_lowering import statements
+
+    target = getattr(statements[-1][1], "target", None) if statements else None
     symbol = options["symbol_name"]
     if target and not target.is_temp and "smem" in symbol:
         extents = ",".join(str(extent or "open") for extent in options["shape"])
@@ -124,6 +128,9 @@ def adapt(cuda: ModuleType) -> None:
     from numba.cuda import cudaimpl, dispatcher
     from numba.cuda.cudadrv.driver import ObjectCode, _Linker  # noqa: F401 (a version without them is refused now)
 
+    from . import for_numba_lowering
+
+    for_numba_lowering.adapt()
     warnings.filterwarnings("ignore", "(?s).*Could not find source for function")  # only line information looks for it
     stand_in.wrap(dispatcher.CUDADispatcher, "__init__", create_dispatcher)
     stand_in.wrap(dispatcher.CUDADispatcher, "enable_caching", lambda original, self: None)
