@@ -121,7 +121,7 @@ static StoreStart choose_start(const TraceRun *run, uint32_t writable)
     if (!tracer->fills || tracer->needs_owners || !tracer->store.backend->digests_filling ||
         !filling_is_possible(run->launch, writable))
         return START_CLEARED;
-    return tracer->has_owners ? START_AS_THEY_ARE : START_WITHOUT_OWNERS;
+    return !tracer->has_owners ? START_WITHOUT_OWNERS : tracer->splits_pixels ? START_AS_THEY_ARE : START_BY_PIXELS;
 }
 
 static bool run_first_pass(TraceRun *run, ActiveChecks *checks, uint32_t writable, FillDigest *filling)
@@ -162,8 +162,10 @@ static bool find_owners(TraceRun *run)
         if (!summarise(run)) return false;
         bool cells_agree = trace->tally.cells_claimed == run->cells_written;
         if (tracer->store.start != START_CLEARED) {
-            tracer->fills = cells_agree && filling_is_proved(run->launch, writable, trace, filling);
-            if (tracer->fills) return true;
+            bool digest_agrees = filling_is_proved(run->launch, writable, trace, filling);
+            if (digest_agrees && cells_agree) return true;
+            tracer->fills = digest_agrees && tracer->store.start == START_BY_PIXELS;
+            tracer->splits_pixels |= tracer->fills;
             continue;
         }
         tracer->overlapping = !cells_agree;
@@ -350,7 +352,7 @@ static bool adopt_kernel(Tracer *tracer, Kernel *kernel, bool in_series, Error *
     }
     kernel_release(tracer->kernel);
     tracer->kernel = kernel_retain(kernel);
-    tracer->overlapping = tracer->needs_owners = tracer->planned = false;
+    tracer->overlapping = tracer->splits_pixels = tracer->needs_owners = tracer->planned = false;
     tracer->fills = !in_series && filling_is_cheap_to_guess(kernel); // kernels that take turns would guess every time
     course_plan_free(tracer->course);
     tracer->course = NULL;

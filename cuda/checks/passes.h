@@ -15,6 +15,7 @@ struct Tracer {
     Kernel *kernel;     // of the last run, which is known to be supported
     bool overlapping;   // its writes overlapped, so an optimistic pass would be wasted
     bool fills;         // it filled its outputs, or that is worth a first guess
+    bool splits_pixels; // and stored some pixel in several pieces
     bool needs_owners;  // some check asked for what only a pass without that guess gives
     bool has_owners;    // its options asked for them
     bool planned;       // `course` has been looked for

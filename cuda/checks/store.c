@@ -121,6 +121,8 @@ static bool prepare_buffer(Store *store, const Launch *launch, const TraceOption
     buffer->bytes = shape_bytes(&wanted->shape);
     buffer->layout = trace_buffer_layout(launch, index);
     if (!shown) buffer->layout.size = buffer->layout.pyramid;
+    if (store->start == START_BY_PIXELS)
+        buffer->layout.cell_shift = MAX(buffer->layout.cell_shift, pixel_cell_shift(&wanted->shape));
     if (!store->notes_stores) buffer->trace_buffer.holds = 0;
     if (!mirror(backend, &buffer->contents, wanted->contents, &buffer->start, error) ||
         !mirror(backend, &buffer->expected, wanted->expected, &buffer->expectation, error))

@@ -19,8 +19,13 @@ typedef struct {
     uint32_t used_shift;
 } BufferStore;
 
-// How the writable buffers start. The last two are for a pass that is guessed to fill them (filling_guess.h).
-typedef enum { START_CLEARED, START_AS_THEY_ARE, START_WITHOUT_OWNERS } StoreStart;
+// How the writable buffers start. All but the first are for a pass that is guessed to fill them (filling_guess.h).
+typedef enum {
+    START_CLEARED,
+    START_AS_THEY_ARE,
+    START_BY_PIXELS, // likewise, and each pixel is guessed to be stored in one piece, so its channels share an owner
+    START_WITHOUT_OWNERS
+} StoreStart;
 
 typedef struct {
     Backend *backend;

@@ -4,16 +4,28 @@
 
 enum { ALIGNMENT = 512 };
 
-// The largest cells that every store covers whole and that no line's end cuts.
+// The largest cells that divide each of the sizes, which are or-ed together, and that no line's end cuts.
+static uint32_t cell_shift_within(uint64_t sizes, const Shape *shape)
+{
+    sizes |= SECTOR_BYTES | shape_pitch(shape) | shape_line_bytes(shape);
+    return (uint32_t)MAX(__builtin_ctzll(sizes), __builtin_ctz(element_size(shape->type)));
+}
+
+uint32_t pixel_cell_shift(const Shape *shape)
+{
+    return cell_shift_within(shape->layout == LAYOUT_ROWS ? shape->strides.x : 1, shape);
+}
+
+// The largest cells that every store covers whole.
 static uint32_t cell_shift_of(const Kernel *kernel, const Shape *shape)
 {
-    uint64_t sizes = SECTOR_BYTES | shape_pitch(shape) | shape_line_bytes(shape);
+    uint64_t sizes = 0;
     for (uint32_t i = 0; i < kernel->instruction_count; i++) {
         const Instruction *instruction = &kernel->instructions[i];
         if ((instruction->role == ROLE_STORE || instruction->role == ROLE_ATOMIC) && instruction->space <= SPACE_GLOBAL)
             sizes |= instruction->size;
     }
-    return (uint32_t)MAX(__builtin_ctzll(sizes), __builtin_ctz(element_size(shape->type)));
+    return cell_shift_within(sizes, shape);
 }
 
 uint64_t owner_cell_count(const Launch *launch, uint32_t buffer)

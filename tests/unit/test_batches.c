@@ -184,8 +184,10 @@ static void compare_launch(Tracer *cpu, const PixelKernel *made, const TraceOpti
     if (!summary->marked[MARK_CONTESTED].count) assert_memory_equal(bytes->data, right->data, size);
     if (options->with_trace_buffer) {
         const TraceBufferLayout *layout = &got.layout;
-        assert_memory_equal(bytes->data + layout->owners, right->data + layout->owners,
-                            size >> layout->cell_shift << 2);
+        const uint32_t *owners = (const uint32_t *)(bytes->data + layout->owners);
+        const uint32_t *right_owners = (const uint32_t *)(right->data + wanted.layout.owners);
+        for (uint64_t offset = 0; offset < size; offset++)
+            assert_int_equal(owners[offset >> layout->cell_shift], right_owners[offset >> wanted.layout.cell_shift]);
         assert_memory_equal(bytes->data + layout->pyramid, right->data + layout->pyramid,
                             layout->size - layout->pyramid);
     }
@@ -213,6 +215,37 @@ static void every_launch_of_a_kernel_counts_as_on_the_cpu(void **state)
     tracer_destroy(cpu);
 }
 
+static void assert_owners_of_channels(const char *stores, uint32_t threads_a_pixel, uint32_t shift_on_gpu)
+{
+    enum { PIXELS = 32, CHANNELS = 4 };
+    static Trace trace;
+    Launch launch;
+    Snippet snippet = {.body = stores, .threads = PIXELS * threads_a_pixel};
+    assert_succeeds(snippet_launch(&snippet, &launch, &error), &error);
+    launch.buffers[SNIPPET_OUT].shape = shape_packed(ELEMENT_U8, LAYOUT_ROWS, PIXELS, 1, CHANNELS);
+    TraceOptions drawn = {.with_trace_buffer = true, .shown = SNIPPET_OUT};
+    for (int again = 0; again < 2; again++) {
+        Blob *bytes = trace_and_read(test_backend(), &launch, &drawn, &trace);
+        const uint32_t *owners = (const uint32_t *)(bytes->data + trace.layout.owners);
+        assert_int_equal(trace.layout.cell_shift, tracer_uses_gpu(test_backend()) ? shift_on_gpu : 0);
+        assert_int_equal(trace.buffers[SNIPPET_OUT].written.count, PIXELS * CHANNELS);
+        for (uint32_t i = 0; i < PIXELS * CHANNELS; i++)
+            assert_int_equal(owner_thread(owners[i >> trace.layout.cell_shift]), i * threads_a_pixel / CHANNELS);
+        blob_release(bytes);
+        trace_release(&trace);
+    }
+    launch_release(&launch);
+}
+
+static void a_pixel_has_one_owner_only_if_one_thread_stores_it(void **state)
+{
+    (void)state;
+    assert_owners_of_channels("st.global.u8 [%mine], 1; st.global.u8 [%mine+1], 1;"
+                              "st.global.u8 [%mine+2], 1; st.global.u8 [%mine+3], 1;",
+                              1, 2);
+    assert_owners_of_channels("mad.wide.u32 %d0, %id, 2, %out; st.global.u8 [%d0], 1; st.global.u8 [%d0+1], 1;", 2, 0);
+}
+
 // A store that goes astray leaves the hashes of its ends in two places, and no other store may leave the same.
 static void no_two_stores_have_one_digest(void **state)
 {
@@ -234,6 +267,7 @@ int main(void)
     test_backend();
     const struct CMUnitTest tests[] = {cmocka_unit_test(members_lie_where_their_spacing_says),
                                        cmocka_unit_test(every_launch_of_a_kernel_counts_as_on_the_cpu),
+                                       cmocka_unit_test(a_pixel_has_one_owner_only_if_one_thread_stores_it),
                                        cmocka_unit_test(no_two_stores_have_one_digest)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
