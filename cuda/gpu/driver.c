@@ -72,6 +72,13 @@ static uint32_t newest_ptx_of(int driver_version)
     return (uint32_t)((major - 4) * 10 + minor - (major == 12 && minor >= 6));
 }
 
+// The driver's usual eight work queues are a sixth of the time that opening a GPU takes, and only two are used: one for
+// the work and one to cancel it. The environment may be changed only before there are threads.
+__attribute__((constructor)) static void ask_for_two_queues(void)
+{
+    g_setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", FALSE);
+}
+
 static bool describe_device(Error *error)
 {
     int version = 0, count = 0, watchdog = 0;

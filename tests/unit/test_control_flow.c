@@ -166,9 +166,39 @@ static void threads_compute_what_they_would_alone(void **state)
     assert_true(compared > programs * THREADS);
 }
 
+static void *cancel_soon(void *flag)
+{
+    g_usleep(G_USEC_PER_SEC / 10);
+    *(atomic_bool *)flag = true;
+    return NULL;
+}
+
+// The first run loads the kernel, so that the cancel finds it running. The last shows that nothing is left of that.
+static void an_endless_launch_can_be_cancelled(void **state)
+{
+    (void)state;
+    Launch launch;
+    Trace trace = {0};
+    g_auto(Error) error = {0};
+    assert_succeeds(snippet_launch(&(Snippet){.body = "again: bra again;", .blocks = 9}, &launch, &error), &error);
+    for (int run = 0; run < 3; run++) {
+        bool is_endless = run == 1;
+        atomic_bool cancel = false;
+        launch.step_limit = is_endless ? UINT64_MAX / 2 : 1000;
+        GThread *canceller = is_endless ? g_thread_new(NULL, cancel_soon, &cancel) : NULL;
+        assert_int_equal(tracer_run(test_backend(), &launch, &(TraceOptions){.cancel = &cancel}, &trace, &error),
+                         !is_endless);
+        assert_int_equal(trace.tally.stops[STOP_RUNAWAY].threads, !is_endless);
+        if (canceller) g_thread_join(canceller);
+        trace_release(&trace);
+    }
+    launch_release(&launch);
+}
+
 int main(void)
 {
     test_backend();
-    const struct CMUnitTest tests[] = {cmocka_unit_test(threads_compute_what_they_would_alone)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(threads_compute_what_they_would_alone),
+                                       cmocka_unit_test(an_endless_launch_can_be_cancelled)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,9 +1,7 @@
 // What only the CPU executor promises: its whitelist, its order of execution, and that runs repeat.
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "tests/support/snippet.h"
 #include "tests/support/spellings.h"
@@ -156,31 +154,6 @@ static void waiting_for_a_slow_block_is_no_runaway(void **state)
     assert_offence(run, run->trace.tally.stops[STOP_RUNAWAY], 1, 0, "bra");
 }
 
-static void *cancel_soon(void *flag)
-{
-    usleep(20000);
-    *(atomic_bool *)flag = true;
-    return NULL;
-}
-
-static void an_endless_launch_can_be_cancelled(void **state)
-{
-    (void)state;
-    Launch launch;
-    Trace trace = {0};
-    g_auto(Error) error = {0};
-    Snippet endless = {.body = "again: bra again;", .blocks = 9, .step_limit = UINT64_MAX / 2};
-    Tracer *tracer = tracer_create(BACKEND_CPU, &error);
-    assert_succeeds(tracer && snippet_launch(&endless, &launch, &error), &error);
-    atomic_bool cancel = false;
-    pthread_t thread;
-    assert_int_equal(pthread_create(&thread, NULL, cancel_soon, &cancel), 0);
-    assert_false(tracer_run(tracer, &launch, &(TraceOptions){.cancel = &cancel}, &trace, &error));
-    assert_int_equal(pthread_join(thread, NULL), 0);
-    launch_release(&launch);
-    tracer_destroy(tracer);
-}
-
 static void three_way_extremes_skip_a_nan(void **state)
 {
     (void)state;
@@ -202,7 +175,6 @@ int main(void)
         cmocka_unit_test(registers_and_memory_start_at_zero_in_every_block),
         cmocka_unit_test(the_lowest_block_that_runs_away_is_the_culprit),
         cmocka_unit_test(waiting_for_a_slow_block_is_no_runaway),
-        cmocka_unit_test(an_endless_launch_can_be_cancelled),
         cmocka_unit_test(three_way_extremes_skip_a_nan),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
