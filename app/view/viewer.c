@@ -11,6 +11,7 @@
 #include "app/view/model/lesson_state.h"
 #include "app/view/model/lookups.h"
 #include "app/view/model/question.h"
+#include "app/view/model/source_rows.h"
 #include "app/view/model/source_values.h"
 #include "cuda/base/clock.h"
 #include "cuda/base/text.h"
@@ -41,7 +42,8 @@ Viewer *viewer_create(const Options *options, const Recording *program, bool liv
                             .program = program,
                             .bare = options->no_panel,
                             .live = live,
-                            .labels = g_string_chunk_new(LABEL_BLOCK_BYTES)};
+                            .labels = g_string_chunk_new(LABEL_BLOCK_BYTES),
+                            .source_rows = g_new0(KeptRows, 1)};
     viewer->worker = worker_create(&(WorkerSetup){tracer, options, live, wake}, error);
     if (!viewer->worker) {
         viewer_destroy(viewer);
@@ -80,6 +82,8 @@ void viewer_destroy(Viewer *viewer)
     error_clear(&viewer->rerun_failure);
     tracer_destroy(viewer->tracer);
     g_string_chunk_free(viewer->frame.labels);
+    kept_rows_clear(viewer->frame.source_rows);
+    g_free(viewer->frame.source_rows);
     g_free(viewer);
 }
 

@@ -258,6 +258,7 @@ ListedSource *listed_source_new(const Kernel *launched, const Kernel *followed, 
         if (i == 0) listed->listing.kernel_line_count = lines->len;
     }
     listed->listing.lines = arena_copy(&listed->arena, lines->data, lines->len * sizeof(ListedLine));
+    listed->listing.id = unique_id();
     listed->listing.line_count = lines->len;
     listed->listing.language = launched->language;
     group_statements(&lister);

@@ -16,6 +16,7 @@ typedef struct {
 
 // It never changes once made. It has no lines where the source cannot be read.
 typedef struct {
+    uint64_t id; // a unique_id()
     const ListedLine *lines;
     uint32_t line_count;
     uint32_t kernel_line_count; // the first so many are the kernel's own

@@ -28,6 +28,7 @@ typedef struct {
     PanelLayout panel;         // as last drawn
     bool rerunning;            // the program is being built and run again
     GStringChunk *labels;      // the texts of labels.h, emptied before each drawing
+    struct KeptRows *source_rows;
 
     // Set by frame_follow_results(). These point into the results' records, and are NULL before the first picture.
     const Scene *scene;

@@ -124,3 +124,19 @@ void source_rows_clear(SourceRows *rows)
     g_array_unref(rows->tokens);
     g_array_unref(rows->rows);
 }
+
+const SourceRows *kept_rows_get(KeptRows *kept, const Listing *listing, int columns, bool is_roomy)
+{
+    if (kept->listing != listing->id || kept->columns != columns) kept_rows_clear(kept);
+    kept->listing = listing->id;
+    kept->columns = columns;
+    if (!kept->rows[is_roomy].rows) kept->rows[is_roomy] = source_rows(listing, columns, is_roomy);
+    return &kept->rows[is_roomy];
+}
+
+void kept_rows_clear(KeptRows *kept)
+{
+    for (size_t i = 0; i < COUNT_OF(kept->rows); i++)
+        if (kept->rows[i].rows) source_rows_clear(&kept->rows[i]);
+    *kept = (KeptRows){0};
+}

@@ -25,6 +25,16 @@ SourceRows source_rows(const Listing *listing, int columns, bool is_roomy);
 void source_rows_clear(SourceRows *rows);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SourceRows, source_rows_clear)
 
+// The rows of the latest listing and width, since each frame asks for them several times. It starts zeroed.
+typedef struct KeptRows {
+    uint64_t listing;
+    int columns;
+    SourceRows rows[2]; // by whether they are roomy
+} KeptRows;
+
+const SourceRows *kept_rows_get(KeptRows *kept, const Listing *listing, int columns, bool is_roomy);
+void kept_rows_clear(KeptRows *kept);
+
 static inline const SyntaxToken *source_token(const SourceRows *rows, uint32_t index)
 {
     return &g_array_index(rows->tokens, SyntaxToken, index);

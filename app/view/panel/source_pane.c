@@ -36,9 +36,9 @@ static int gutter_columns(const Listing *listing)
     return BADGE_COLUMNS + MAX(g_snprintf(NULL, 0, "%u", last), 2) + 1;
 }
 
-static SourceRows rows_for(const Listing *listing, const Page *page, bool is_roomy)
+static const SourceRows *rows_for(const Frame *frame, const Listing *listing, const Page *page, bool is_roomy)
 {
-    return source_rows(listing, (int)page_columns(page) - gutter_columns(listing), is_roomy);
+    return kept_rows_get(frame->source_rows, listing, (int)page_columns(page) - gutter_columns(listing), is_roomy);
 }
 
 static bool is_on(const Finding *finding, SourceLine line)
@@ -105,13 +105,13 @@ static void write_rows(const Frame *frame, Page *page, bool is_roomy)
     if (!explanation) return;
     const Listing *listing = explanation->listing;
     if (!listing->line_count) page_line(page, COLOUR_DIM, "The source of this kernel could not be read.");
-    g_auto(SourceRows) rows = rows_for(listing, page, is_roomy);
+    const SourceRows *rows = rows_for(frame, listing, page, is_roomy);
     int gutter = gutter_columns(listing);
-    for (guint i = 0; i < rows.rows->len; i++) {
-        const SourceRow *row = &g_array_index(rows.rows, SourceRow, i);
+    for (guint i = 0; i < rows->rows->len; i++) {
+        const SourceRow *row = &g_array_index(rows->rows, SourceRow, i);
         float top = page->box.top + page->y, height = row_height(row, page->size);
         bool shows = page->painter && top + height > page->painter->clip.top && top < page->painter->clip.bottom;
-        if (shows && row->first < row->end) draw_row(frame, page, &rows, row, gutter);
+        if (shows && row->first < row->end) draw_row(frame, page, rows, row, gutter);
         page->y += height;
     }
 }
@@ -148,9 +148,9 @@ int source_pane_scroll(const Frame *frame, Box box)
         if (frame_line_is_mended(frame, explanation->listing->lines[i].source)) sought = i;
     if (sought == NOT_LISTED) return 0;
     Page page = pane_page(frame, NULL, box);
-    g_auto(SourceRows) rows = rows_for(explanation->listing, &page, false);
-    for (guint i = 0; i < rows.rows->len && g_array_index(rows.rows, SourceRow, i).line <= sought; i++)
-        page.y += row_height(&g_array_index(rows.rows, SourceRow, i), page.size);
+    const SourceRows *rows = rows_for(frame, explanation->listing, &page, false);
+    for (guint i = 0; i < rows->rows->len && g_array_index(rows->rows, SourceRow, i).line <= sought; i++)
+        page.y += row_height(&g_array_index(rows->rows, SourceRow, i), page.size);
     float line = line_height(page.size);
     return (int)fmaxf(ceilf((page.y + line - box_height(page.box)) / line), 0);
 }
