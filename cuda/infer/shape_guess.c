@@ -189,6 +189,34 @@ static void consider_deep_pixels(ShapeGuess *guess)
     }
 }
 
+// Threads that stand in one line have no step to the next row. A stencil's loads have: to the row below, or from the
+// one above to the one below, give or take a few pixels.
+static bool loads_step_by_rows(const AccessStrides *strides, const Shape *shape)
+{
+    uint64_t pitch = shape_pitch(shape), slack = MIN(4 * shape->strides.x, pitch / 4);
+    for (size_t i = 0; i < strides->count; i++) {
+        uint64_t bytes = strides->items[i].bytes + slack;
+        if (bytes >= pitch && bytes <= 2 * (pitch + slack) && bytes % pitch <= 2 * slack) return true;
+    }
+    return false;
+}
+
+// The shape is no guess where the allocation, the launch's numbers and the kernel's steps all say the same.
+static bool is_confirmed(const ShapeClues *clues, const Shape *line, const Shape *shape)
+{
+    const AccessStrides *strides = clues->strides;
+    if (!strides->in_bounds || shape->height == 1 || shape_pitch(shape) != shape_line_bytes(shape)) return false;
+    if (shape->channels != line->channels && !shape_hints_call(clues->hints, shape->channels, MEANS_CHANNELS) &&
+        !access_strides_have(strides, shape->strides.x, 1U << STRIDE_ALONG_X))
+        return false;
+    int width = shape_clues_side(clues, shape->width, MEANS_WIDTH, MEANS_NOTHING);
+    int height = shape_clues_side(clues, shape->height, MEANS_HEIGHT, MEANS_NOTHING);
+    bool named = width == POINTS_NAMED && (height == POINTS_NAMED || shape->width == shape->height);
+    if (!is_planar(clues->launch)) return named && loads_step_by_rows(strides, shape);
+    bool covered = width && height && grid_points(clues->launch, shape) > 2 * POINTS_GRID_AXIS;
+    return (named || covered) && access_strides_have(strides, shape_pitch(shape), THREAD_STRIDES);
+}
+
 Shape shape_guess(const ShapeClues *clues, bool *assumed)
 {
     *assumed = false;
@@ -196,11 +224,13 @@ Shape shape_guess(const ShapeClues *clues, bool *assumed)
     Shape line = sure_line(clues->outline, clues->strides);
     ShapeGuess guess = {clues, line, line,
                         shape_hints_count(clues->hints, line.width) ? POINTS_COUNTED_LINE : POINTS_LINE};
-    *assumed = !clues->outline->rows.allocated;
-    if (clues->outline->pool || shape_of_known_rows(clues, &line, &guess.best)) return guess.best;
-    for (uint32_t channels = line.channels; channels <= (line.channels == 1 ? 4 : line.channels); channels++)
-        consider_widths(&guess, channels);
-    if (line.channels == 1) consider_deep_pixels(&guess);
+    bool pool = clues->outline->pool;
+    if (!pool && !shape_of_known_rows(clues, &line, &guess.best)) {
+        for (uint32_t channels = line.channels; channels <= (line.channels == 1 ? 4 : line.channels); channels++)
+            consider_widths(&guess, channels);
+        if (line.channels == 1) consider_deep_pixels(&guess);
+    }
+    *assumed = !clues->outline->rows.allocated && (pool || !is_confirmed(clues, &line, &guess.best));
     return guess.best;
 }
 

@@ -44,6 +44,19 @@ static bool takes_one_image(const ShapeClues *clues, const Shape *tall, uint64_t
            clues->outline->offset % (height * shape_pitch(tall)) == 0 && !shape_hints_named(clues->hints, MEANS_PITCH);
 }
 
+// In a launch with a fault, the step between slices may be the mistake. It is still far longer than a filter's, and
+// is not the step to the next block.
+static bool leaps_amiss(const ShapeClues *clues, const Shape *tall)
+{
+    enum { NEAREST_ROWS = 8 };
+    const AccessStrides *strides = clues->strides;
+    uint64_t pitch = shape_pitch(tall);
+    if (strides->trusted || !access_strides_have(strides, pitch, 1U << STRIDE_ALONG_Y)) return false;
+    for (size_t i = 0; i < strides->count; i++)
+        if (strides->items[i].bytes > MAX(clues->launch->block.y, NEAREST_ROWS) * pitch) return true;
+    return false;
+}
+
 static int evidence_points(const ShapeClues *clues, const Shape *tall, uint64_t height)
 {
     const ShapeHints *hints = clues->hints;
@@ -59,6 +72,7 @@ static int evidence_points(const ShapeClues *clues, const Shape *tall, uint64_t 
     if (access_strides_have(clues->strides, bytes, ANY_STRIDE) &&
         (counted || (named && width_named) || grid_marches(clues, tall, height)))
         return POINTS_STEPPED_SLICES;
+    if (named && width_named && leaps_amiss(clues, tall)) return POINTS_STEPPED_SLICES;
     bool sides_given = shape_hints_count(hints, tall->width) > (size_t)(tall->width == height);
     if (counted && sides_given && (named || width_named || layers > 1 || steps_by_rows(clues, tall)))
         return POINTS_COUNTED_SLICES;

@@ -3,6 +3,7 @@
 #include "cuda/infer/strides.h"
 
 #include "cuda/checks/detail.h"
+#include "cuda/checks/explained.h"
 
 enum { WATCHED_REQUESTS = 12, WATCHED_STEPS = 1 << 17 };
 
@@ -138,7 +139,10 @@ bool access_strides_observe(const Record *record, const atomic_bool *cancel, Acc
         query.size = shape_bytes(&launch->buffers[i].shape);
         if (!observe(launch, &record->trace, &query, strides, error)) return false;
     }
-    bool trusted = !record_is_faulty(record);
-    for (uint32_t i = 0; i < launch->buffer_count; i++) strides[i].trusted = trusted;
+    bool trusted = !record_is_faulty(record), in_bounds = !trace_has_indexing_fault(launch, &record->trace);
+    for (uint32_t i = 0; i < launch->buffer_count; i++) {
+        strides[i].trusted = trusted;
+        strides[i].in_bounds = in_bounds;
+    }
     return true;
 }

@@ -17,7 +17,8 @@ typedef struct {
     size_t count;
     PtxType scalar; // the narrowest that was stored, or else loaded
     bool stored;
-    bool trusted; // the launch has no fault, so its strides are probably right
+    bool in_bounds; // no index has gone wrong, though threads may race or use unset values
+    bool trusted;   // the launch has no fault, so its strides are probably right
 } AccessStrides;
 
 // `kinds` has a bit for each StrideKind that counts.
