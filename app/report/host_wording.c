@@ -143,6 +143,9 @@ const Wording host_wordings[] = {
             "{python?launch_bounds={threads}|__launch_bounds__({threads})}."},
     {"host-rejection-unnoticed", .summary = ", and the program does not check for the error",
      .fix = "Check cudaGetLastError() after each launch: cudaDeviceSynchronize() does not report this."},
+    {"host-rejection-ignored", .summary = ", yet the program goes on to use its results",
+     .message = "The program is given the error's code, but {line?line {line} then reads|it then uses} "
+                "{buffer?`{buffer}`|the output}, which still has its old values."},
 
     // Crashes.
     {"host-signal", .summary = "the program is ended by signal {signal} ({description})"},

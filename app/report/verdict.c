@@ -45,7 +45,7 @@ Verdict verdict_of_launch(const Record *record)
 
 Verdict verdict_of(const Recording *recording)
 {
-    Verdict verdict = {.incomplete = !recording_is_complete(recording)};
+    Verdict verdict = {.incomplete = !recording_is_complete(recording) || recording_ends_in_failure(recording)};
     for (size_t i = 0; i < recording->host_findings->len; i++)
         verdict.counts[recording_host_finding(recording, i)->finding.severity]++;
     for (size_t i = 0; i < recording->records->len; i++) {

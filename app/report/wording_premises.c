@@ -42,6 +42,10 @@ const Wording premise_wordings[] = {
                                    "{line} copies them|they are copied} back}."},
     {"holes-keep-earlier-values",
      .message = "The unwritten elements keep what an earlier launch put there, which hides the gap."},
+    {"holes-of-short-grid",
+     .message = "The kernel's own guard would let more blocks write there. The elements keep what {stale?an earlier "
+                "launch|the host} put there{line?, and {by_launch?the launch on line {line} takes that as its "
+                "input|line {line} copies that back}}."},
     {"unset-left-by-launch",
      .message = "They are elements that {kernel}{line?, launched on line {line},} left unwritten in `{buffer}`.",
      .fix = "Make that launch write all that this one reads, or read only what it writes."},

@@ -10,7 +10,8 @@ typedef struct {
     uint64_t first;       // byte offset
     uint32_t reader_line; // 0 where unknown, and for managed memory
     bool read_by_launch;
-    bool stale; // an earlier launch had written them after all, but this one was meant to as well
+    bool stale;         // an earlier launch had written them after all, but this one was meant to as well
+    bool grid_is_short; // so they are a mistake, whatever values they keep
 } Holes;
 
 // Where the unset bytes of a buffer come from, for a launch that uses them.

@@ -60,8 +60,12 @@ static bool ends_a_reduction(const Record *record, uint32_t buffer)
 static void weigh_holes(const Record *record, uint32_t buffer, Finding *finding)
 {
     const Holes *holes = &record->program.holes[buffer];
-    finding->severity = holes->undefined && !ends_a_reduction(record, buffer) ? SEVERITY_ERROR : SEVERITY_WARNING;
-    if (holes->stale)
+    bool wrong = holes->grid_is_short || (holes->undefined && !ends_a_reduction(record, buffer));
+    finding->severity = wrong ? SEVERITY_ERROR : SEVERITY_WARNING;
+    if (holes->grid_is_short)
+        finding_add(finding, PART_MESSAGE, "holes-of-short-grid", fact_number("stale", holes->stale),
+                    fact_number("line", holes->reader_line), fact_number("by_launch", holes->read_by_launch));
+    else if (holes->stale)
         finding_add(finding, PART_MESSAGE, "holes-keep-earlier-values");
     else
         finding_add(finding, PART_MESSAGE, holes->undefined ? "holes-undefined" : "holes-keep-host-values",

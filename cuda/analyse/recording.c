@@ -46,6 +46,13 @@ uint32_t finding_global_buffer(const Launch *launch, const Finding *finding)
     return of_variable || !finding->buffer ? NO_BUFFER : launch_buffer_named(launch, finding->buffer);
 }
 
+uint64_t record_elements_meant(const Record *record, uint32_t buffer)
+{
+    const Shape *shape = &record->launch.buffers[buffer].shape;
+    const PixelBox *region = &record->program.regions[buffer].box;
+    return region->width ? pixel_box_count(region) * shape->channels : shape_elements(shape);
+}
+
 uint32_t record_troubles(const Record *record, uint32_t buffer)
 {
     uint32_t bits = 0;

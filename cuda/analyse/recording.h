@@ -74,6 +74,9 @@ static inline const Finding *record_raised(const Record *record, size_t index)
 // The buffer that a finding is about, or NO_BUFFER. A shared or local variable may have a buffer's name.
 uint32_t finding_global_buffer(const Launch *launch, const Finding *finding);
 
+// How many of a buffer's elements a program's launch is meant for: those of its region, or else all.
+uint64_t record_elements_meant(const Record *record, uint32_t buffer);
+
 // A bit for each way that accesses to a buffer, or to NO_BUFFER, went wrong.
 uint32_t record_troubles(const Record *record, uint32_t buffer);
 
@@ -113,6 +116,12 @@ bool recording_has_error(const Recording *recording);
 static inline bool recording_is_complete(const Recording *recording)
 {
     return recording->launches && recording->ending != ENDING_INTERRUPTED && !recording->raised;
+}
+
+// The program has given up, or its own test has failed.
+static inline bool recording_ends_in_failure(const Recording *recording)
+{
+    return recording->ending != ENDING_INTERRUPTED && recording->status;
 }
 
 static inline Record *recording_record(const Recording *recording, size_t index)

@@ -70,6 +70,16 @@ def test_a_rejection_that_the_program_asks_about_is_a_note(gridlens):
     assert ([finding["severity"] for finding in report["findings"]], printed) == (["note"], "9 0 0")
 
 
+def test_old_values_are_an_error_only_where_a_launch_was_meant_to_replace_them(gridlens, backend):
+    source = SOURCE.with_name("partial.cu")
+    lines = enumerate(source.read_text().splitlines(), 1)
+    wanted = [(number, line.split("; // ")[1]) for number, line in lines if "; // " in line]
+    report = json.loads(gridlens("run", source, "--check", "--json", "--no-trials", status=1).stdout)
+    placed = [(finding["line"], finding) for finding in report["findings"]]
+    placed += [(launch["made_at"]["line"], finding) for launch in report["launches"] for finding in launch["findings"]]
+    assert sorted((line, f"{f['severity']} {f['kind']}") for line, f in placed if f["kind"] != "idle") == wanted
+
+
 def test_a_failed_assert_fails_every_later_call(gridlens, backend):
     assert run(gridlens, "kernel-assert", 1)[1] == "0 710 710"
 
@@ -113,7 +123,7 @@ UNSET = [
     ("roomy-total", [("unwritten", "warning", "unknown")], "6,900 elements"),
     ("wrong-buffer", [("unwritten", "error", "never-set")], "any of these 28,000 bytes"),
     ("half-uploaded", [("unwritten", "warning", "never-set")], "14,000 of these"),
-    ("short-again", [("unwritten", "warning", "grid-too-small")], "an earlier launch put there"),
+    ("short-again", [("unwritten", "error", "grid-too-small")], "an earlier launch put there"),
     ("right", [], ""),
 ]
 

@@ -6,6 +6,7 @@
 #include "cuda/capture/device/copies.h"
 #include "cuda/capture/device/device.h"
 #include "cuda/capture/device/launches.h"
+#include "cuda/capture/device/rejections.h"
 #include "cuda/capture/device/steering.h"
 #include "cuda/capture/device/streams.h"
 #include "tests/support/ptx.h"

@@ -8,6 +8,7 @@
 #include "cuda/capture/device/images.h"
 #include "cuda/capture/device/launches.h"
 #include "cuda/capture/device/properties.h"
+#include "cuda/capture/device/rejections.h"
 #include "cuda/capture/program/fatbin.h"
 
 #define FIRST_HANDLE (1ULL << 62) // no address of the program's

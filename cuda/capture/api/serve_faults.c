@@ -5,8 +5,8 @@
 
 #include "cuda/capture/device/crashes.h"
 #include "cuda/capture/device/device.h"
-#include "cuda/capture/device/launches.h"
 #include "cuda/capture/device/pending.h"
+#include "cuda/capture/device/rejections.h"
 
 cudaError_t serve_peek_at_last_error(CudaRuntime *runtime, const uint64_t *words)
 {

@@ -2,6 +2,7 @@
 
 #include "cuda/capture/device/launches.h"
 #include "cuda/capture/device/properties.h"
+#include "cuda/capture/device/rejections.h"
 #include "cuda/compile/registers.h"
 
 cudaError_t serve_register_module(CudaRuntime *runtime, const uint64_t *words)

@@ -6,6 +6,7 @@
 
 #include "cuda/capture/device/copy_checks.h"
 #include "cuda/capture/device/readback.h"
+#include "cuda/capture/device/rejections.h"
 #include "cuda/capture/device/state.h"
 
 static bool on_device(const CopySide *side)
@@ -148,6 +149,7 @@ static void note_destination(Device *device, const MemoryCopy *copy, bool from_h
     if (to) {
         device->settled = false;
         to->refilled = false;
+        rejections_note_write(device, to);
     }
     if (on_device(&copy->to)) return;
     if (to && device->streams.asynchronous && !from_host)

@@ -5,6 +5,7 @@
 #include "cuda/capture/device/launches.h"
 #include "cuda/capture/device/modules.h"
 #include "cuda/capture/device/readback.h"
+#include "cuda/capture/device/rejections.h"
 #include "cuda/capture/device/state.h"
 
 Device *device_create(const DeviceOptions *options, const Host *host, Error *error)
@@ -35,6 +36,7 @@ void device_destroy(Device *device)
     g_clear_pointer(&device->streams.handles, g_array_unref);
     g_clear_pointer(&device->heap_ranges, g_array_unref);
     g_clear_pointer(&device->graphics, g_array_unref);
+    g_clear_pointer(&device->rejections, g_array_unref);
     g_clear_pointer(&device->unset_copies, g_array_unref);
     g_clear_pointer(&device->short_trials, g_hash_table_unref);
     g_clear_pointer(&device->textures, g_hash_table_unref);
@@ -154,6 +156,7 @@ Recording *device_finish(Device *device, Ending ending, int status)
     if (ending == ENDING_CRASHED || (ending == ENDING_EXITED && device->crash_signal))
         device_report_death(device, ending == ENDING_CRASHED ? status : device->crash_signal);
     if (ending == ENDING_EXITED) judge_live_memory(device);
+    rejections_conclude(device);
     allow_by_buffer(device);
     if (device->aborted || !journal_close(&device->journal, device->error)) return NULL;
     return g_steal_pointer(&device->recording);

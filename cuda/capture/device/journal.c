@@ -101,10 +101,10 @@ static void append_buffer(const Record *record, uint32_t index, GByteArray *key)
     const Buffer *buffer = &record->launch.buffers[index];
     const Shape *shape = &buffer->shape;
     const Holes *holes = &record->program.holes[index];
-    const uint64_t facts[] = {shape->type,          shape->layout,    shape->width,       shape->height,
-                              shape->depth,         shape->channels,  shape_pitch(shape), holes->count,
-                              holes->first,         holes->undefined, holes->reader_line, holes->stale,
-                              holes->read_by_launch};
+    const uint64_t facts[] = {shape->type,           shape->layout,       shape->width,       shape->height,
+                              shape->depth,          shape->channels,     shape_pitch(shape), holes->count,
+                              holes->first,          holes->undefined,    holes->reader_line, holes->stale,
+                              holes->read_by_launch, holes->grid_is_short};
     KEY_APPEND(key, facts);
     const UnsetOrigin *origin = &record->program.origins[index];
     const uint64_t unset[] = {
@@ -138,7 +138,8 @@ static bool has_like_holes(const Record *a, const Record *b)
 {
     for (uint32_t i = 0; i < b->launch.buffer_count; i++)
         if ((b->program.holes[i].count && !a->program.holes[i].count) ||
-            (b->program.holes[i].undefined && !a->program.holes[i].undefined))
+            (b->program.holes[i].undefined && !a->program.holes[i].undefined) ||
+            b->program.holes[i].grid_is_short != a->program.holes[i].grid_is_short)
             return false;
     return true;
 }

@@ -6,10 +6,10 @@
 #include "cuda/capture/device/graphics.h"
 #include "cuda/capture/device/heaps.h"
 #include "cuda/capture/device/readback.h"
+#include "cuda/capture/device/rejections.h"
 #include "cuda/capture/device/scatter.h"
 #include "cuda/capture/device/state.h"
 #include "cuda/capture/device/view_checks.h"
-#include "cuda/compile/registers.h"
 #include "cuda/infer/region_of_interest.h"
 
 enum { HELD_PRINT_BYTES = 1 << 20 };
@@ -95,6 +95,7 @@ static bool execute(Device *device, MemoryBinding *binding)
     for (uint32_t i = 0; i < record->launch.buffer_count; i++)
         record->program.regions[i] = region_of_interest_find(record, i, &binding->outlines[i]);
     binding_take_regions(binding);
+    rejections_note_launch(device, binding);
     if (!readback_judge_launch(device, binding) || (!repeats && !binding_scatter(device, binding))) return false;
     if (!repeats && !view_checks_judge_launch(device, binding)) return false;
     binding_queue_accesses(device, binding);
@@ -105,68 +106,6 @@ static bool execute(Device *device, MemoryBinding *binding)
     if (!blame_pointers(device, binding) || !heaps_judge_launch(device, binding)) return false;
     hold_printed(device, record->trace.printed);
     return journal_add(&device->journal, record, device->error);
-}
-
-static Finding *begin_rejection(Device *device, const Kernel *kernel)
-{
-    Finding *finding = host_finding_begin(device, KIND_REJECTED_LAUNCH, (FindingSubject){kernel->symbol, kernel->name});
-    if (finding) {
-        finding_set(finding, PART_SUMMARY, "host-rejected-launch", fact_name("kernel", kernel->name));
-        finding_add(finding, PART_SUMMARY | PART_FIX, "host-rejection-unnoticed");
-    }
-    return finding;
-}
-
-static DeviceStatus reject(Device *device, Launch *launch, Error *reason)
-{
-    Finding *finding = begin_rejection(device, launch->kernel);
-    if (finding) finding_add(finding, PART_EXPLANATION, "host-rejection-reason", fact_name("reason", reason->text));
-    uint64_t shared = launch_shared_bytes(launch);
-    launch->shared_bytes = 0;
-    if (!launch_fits_cuda(launch, reason)) return DEVICE_INVALID_CONFIGURATION;
-    uint32_t architecture = device_architecture(device), most = architecture_of(architecture)->block_shared_bytes;
-    if (finding)
-        finding_set(finding, PART_FIX, "host-shared-opt-in", fact_number("possible", shared <= most),
-                    fact_number("architecture", architecture), fact_count("most", most));
-    return DEVICE_INVALID_VALUE;
-}
-
-static bool has_registers_for(Device *device, DeviceSymbol *function, uint64_t threads)
-{
-    if (!registers_may_run_short(function->kernel, threads)) return true;
-    uint32_t registers = device_function_registers(device, function), most = registers_most_threads(registers);
-    if (threads <= most) return true;
-    Finding *finding = begin_rejection(device, function->kernel);
-    if (finding)
-        finding_add(finding, PART_EXPLANATION, "too-many-registers", fact_count("registers", registers),
-                    fact_number("target", function->kernel->target), fact_number("threads", (int64_t)threads),
-                    fact_number("most", most));
-    return false;
-}
-
-// It keeps the statement that gives the reason.
-static void notice_rejection(Finding *finding, const char *kernel)
-{
-    Finding reason = {0};
-    for (uint32_t start = 0, end; start < finding->fact_count; start = end) {
-        end = finding_statement_end(finding, start);
-        const Fact *statement = &finding->facts[start];
-        if (statement->parts & PART_MESSAGE)
-            finding_add_facts(&reason, statement->parts, statement->name, statement + 1, end - start - 1);
-    }
-    finding_withdraw(finding, PART_ALL);
-    finding_set(finding, PART_SUMMARY, "host-rejected-launch", fact_name("kernel", kernel));
-    finding_adopt(finding, PART_EXPLANATION, &reason);
-    host_finding_soften(finding, SEVERITY_NOTE);
-}
-
-void device_notice_rejections(Device *device)
-{
-    for (size_t i = 0; i < device->recording->host_findings->len; i++) {
-        Finding *finding = &recording_host_finding(device->recording, i)->finding;
-        if (finding->kind == KIND_REJECTED_LAUNCH)
-            notice_rejection(finding, g_array_index(device->finding_subjects, FindingSubject, i).second);
-    }
 }
 
 DeviceStatus device_check_argument_bytes(Device *device, const Kernel *kernel, uint64_t size)
@@ -181,23 +120,12 @@ DeviceStatus device_check_argument_bytes(Device *device, const Kernel *kernel, u
     return more ? DEVICE_OUT_OF_RESOURCES : DEVICE_OK;
 }
 
-void device_note_exception(Device *device)
-{
-    device->recording->raised = true;
-    if (allowances_cover(&device->options.allowed, KIND_REJECTED_LAUNCH, "", NULL)) return;
-    for (size_t i = 0; i < device->recording->host_findings->len; i++) {
-        Finding *finding = &recording_host_finding(device->recording, i)->finding;
-        if (finding->kind == KIND_REJECTED_LAUNCH) finding->severity = SEVERITY_ERROR;
-    }
-}
-
 static DeviceStatus launch_record(Device *device, DeviceSymbol *function, MemoryBinding *binding)
 {
     Record *record = binding->record;
     const Kernel *kernel = record->launch.kernel;
-    g_auto(Error) reason = {0};
-    if (!launch_fits_cuda(&record->launch, &reason)) return reject(device, &record->launch, &reason);
-    if (!has_registers_for(device, function, dim3_volume(record->launch.block))) return DEVICE_OUT_OF_RESOURCES;
+    DeviceStatus status = rejections_screen(device, function, &record->launch);
+    if (status != DEVICE_OK) return status;
     if (device->failure != DEVICE_OK) return DEVICE_OK; // a GPU drops what is queued behind a failure
 
     record->made_at = device_call_line(device);

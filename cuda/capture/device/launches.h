@@ -12,18 +12,12 @@ typedef struct {
     ScriptArguments described; // may be empty
 } LaunchRequest;
 
-// Traces the launch at once. A status other than DEVICE_OK or DEVICE_ABORTED means that CUDA would refuse it, which is
-// an error until the program asks. The kernel's own failure comes to light with device_wait().
+// Traces the launch at once. A status other than DEVICE_OK or DEVICE_ABORTED means that CUDA would refuse it
+// (rejections.h). The kernel's own failure comes to light with device_wait().
 DeviceStatus device_launch(Device *device, const LaunchRequest *request);
-
-// The program has seen an error's code. One check may follow several launches, so it answers for all that came before.
-void device_notice_rejections(Device *device);
 
 // For a launch whose arguments come as one run of so many bytes. CUDA refuses too many, and too few are a finding.
 DeviceStatus device_check_argument_bytes(Device *device, const Kernel *kernel, uint64_t size);
-
-// A script has not caught an exception, so its launches that were refused are errors after all.
-void device_note_exception(Device *device);
 
 // Has the program print what kernels have printed so far.
 void device_flush_printed(Device *device);

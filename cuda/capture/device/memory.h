@@ -14,6 +14,12 @@ typedef struct {
     bool freed;
 } AllocationPiece;
 
+// Of a launch that was refused (rejections.h).
+typedef struct {
+    size_t rejection; // counting from 1; 0 for none
+    const char *name; // of the parameter that it would have stored through; interned
+} OwedResults;
+
 typedef struct {
     MemoryKind kind;
     uint32_t window;
@@ -35,6 +41,7 @@ typedef struct {
     Blob *parts; // a pool's Buffer.parts; NULL until needed
 
     InitMap init;
+    OwedResults owed;
     Record *writer; // the last launch that stored here and left some of it unwritten, and its buffer
     uint32_t writer_buffer;
     bool refilled; // `writer` came straight after a launch that wrote it all, or after its own like

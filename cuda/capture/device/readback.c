@@ -2,10 +2,11 @@
 
 #include "cuda/analyse/analyse.h"
 #include "cuda/base/intern.h"
+#include "cuda/capture/device/rejections.h"
 #include "cuda/capture/device/short_grid.h"
 #include "cuda/capture/device/state.h"
 
-enum { MOST_SHORT_TRIALS = 4 }; // for one kernel, as each traces it again
+enum { MOST_SHORT_TRIALS = 4 }; // for one kernel, as each traces it again; half are kept for copies back
 
 // A copy back of what nothing wrote.
 typedef struct {
@@ -59,39 +60,65 @@ static bool charge(Device *device, DeviceAllocation *allocation, Holes holes, Si
     return journal_revise(&device->journal, allocation->writer, device->error);
 }
 
+static guint grid_trials_of(const Device *device, const Kernel *kernel)
+{
+    return device->short_trials ? GPOINTER_TO_UINT(g_hash_table_lookup(device->short_trials, kernel)) : 0;
+}
+
 static bool may_try_larger_grid(Device *device, Kernel *kernel)
 {
-    if (!device->short_trials) device->short_trials = g_hash_table_new(NULL, NULL);
-    guint trials = GPOINTER_TO_UINT(g_hash_table_lookup(device->short_trials, kernel));
+    guint trials = grid_trials_of(device, kernel);
     if (trials == MOST_SHORT_TRIALS) return false;
+    if (!device->short_trials) device->short_trials = g_hash_table_new(NULL, NULL);
     g_hash_table_insert(device->short_trials, kernel,
                         GUINT_TO_POINTER(trials + 1)); // NOLINT(performance-no-int-to-ptr)
     return true;
 }
 
-// Every element has a kernel's value, but some may be left from an earlier launch than was meant.
-static bool judge_stale(Device *device, DeviceAllocation *allocation, ByteRectangle area, SiteId copy)
+// The writer's gaps, where every element has a kernel's value but those may be left from an earlier launch.
+static Holes stale_holes(const DeviceAllocation *allocation, ByteRectangle area)
+{
+    const Region *gaps = &allocation->writer->trace.buffers[allocation->writer_buffer].marked[MARK_UNWRITTEN];
+    bool read = area.offset <= gaps->first && gaps->last < rectangle_end(area);
+    return allocation->refilled && read ? (Holes){.count = gaps->count, .first = gaps->first, .stale = true}
+                                        : (Holes){0};
+}
+
+// `reader` may be NULL. Its results are still to be fetched, so the tracer must hold them again.
+static bool try_larger_grid(Device *device, const DeviceAllocation *allocation, Record *reader, GridFit *fit)
+{
+    const DeviceOptions *options = &device->options;
+    *fit = GRID_SUFFICES;
+    if (!may_try_larger_grid(device, allocation->writer->launch.kernel)) return true;
+    return short_grid_test(allocation->writer, allocation->writer_buffer, options, fit, device->error) &&
+           (!reader || analyse_trace(reader, options->tracer,
+                                     &(TraceOptions){.cancel = options->cancel, .in_series = true}, device->error));
+}
+
+// Holes that have values may be meant, unless they are just what the writer leaves, for want of blocks.
+static bool blame_grid(Device *device, const DeviceAllocation *allocation, Holes *holes, Record *reader, GridFit *fit)
 {
     const Record *writer = allocation->writer;
-    const Region *gaps = &writer->trace.buffers[allocation->writer_buffer].marked[MARK_UNWRITTEN];
-    bool read = area.offset <= gaps->first && gaps->last < rectangle_end(area);
-    if (!allocation->refilled || allocation->pool || !read || !may_try_larger_grid(device, writer->launch.kernel))
-        return true;
-    bool is_short;
-    if (!short_grid_test(writer, allocation->writer_buffer, &device->options, &is_short, device->error)) return false;
-    return !is_short ||
-           charge(device, allocation, (Holes){.count = gaps->count, .first = gaps->first, .stale = true}, copy);
+    uint32_t buffer = allocation->writer_buffer;
+    bool own = holes->count + writer->trace.buffers[buffer].written.count == record_elements_meant(writer, buffer);
+    *fit = GRID_SUFFICES;
+    if (!holes->count || holes->undefined || !own || allocation->pool) return true;
+    if (!try_larger_grid(device, allocation, reader, fit)) return false;
+    holes->grid_is_short = *fit == GRID_IS_SHORT;
+    return true;
 }
 
 // `copy` is 0 for none.
-static void judge_writer(Device *device, DeviceAllocation *allocation, ByteRectangle area, SiteId copy)
+static bool judge_writer(Device *device, DeviceAllocation *allocation, ByteRectangle area, SiteId copy)
 {
     const Holes *known = holes_charged(allocation);
-    if (known->undefined) return;
+    if (known->undefined) return true;
     Holes holes = holes_to_answer_for(allocation, area);
-    if (known->count && !holes.undefined) return;
-    if (!(holes.count ? charge(device, allocation, holes, copy) : judge_stale(device, allocation, area, copy)))
-        device_abort(device);
+    if (known->count && !holes.undefined) return true;
+    if (!holes.count) holes = stale_holes(allocation, area);
+    GridFit fit;
+    if (!blame_grid(device, allocation, &holes, NULL, &fit)) return false;
+    return !holes.count || (holes.stale && fit == GRID_SUFFICES) || charge(device, allocation, holes, copy);
 }
 
 // Before any launch, such a copy can only be there to be timed.
@@ -116,10 +143,9 @@ static void judge_unwritten(Device *device, const DeviceAllocation *allocation, 
 
 void readback_judge_copy(Device *device, DeviceAllocation *allocation, ByteRectangle area, uint64_t destination)
 {
-    if (allocation->writer)
-        judge_writer(device, allocation, area, device->site);
-    else if (!allocation->host_address)
-        judge_unwritten(device, allocation, area, destination);
+    rejections_note_use(device, allocation);
+    if (allocation->writer && !judge_writer(device, allocation, area, device->site)) device_abort(device);
+    if (!allocation->writer && !allocation->host_address) judge_unwritten(device, allocation, area, destination);
 }
 
 void readback_note_upload(Device *device, uint64_t source)
@@ -133,8 +159,10 @@ void readback_note_upload(Device *device, uint64_t source)
 
 void readback_judge_managed(Device *device, DeviceAllocation *allocation, const AllocationPiece *piece)
 {
-    if (allocation->kind == MEMORY_MANAGED && !piece->freed && allocation->writer)
-        judge_writer(device, allocation, (ByteRectangle){piece->offset, 0, piece->size, 1}, 0);
+    if (allocation->kind != MEMORY_MANAGED || piece->freed) return;
+    rejections_note_use(device, allocation);
+    if (allocation->writer && !judge_writer(device, allocation, (ByteRectangle){piece->offset, 0, piece->size, 1}, 0))
+        device_abort(device);
 }
 
 // A launch that leaves most of a buffer alone may have been given roomy scratch space, and then the reader is at fault.
@@ -142,16 +170,10 @@ static bool charge_for_reader(Device *device, DeviceAllocation *allocation, Hole
 {
     const Record *writer = allocation->writer;
     bool answers = 2 * holes.count <= shape_elements(&writer->launch.buffers[allocation->writer_buffer].shape);
-    if (!answers && may_try_larger_grid(device, writer->launch.kernel)) {
-        const DeviceOptions *options = &device->options;
-        // The reader's results are still to be fetched, so the tracer must hold them again.
-        if (!short_grid_test(writer, allocation->writer_buffer, options, &answers, device->error) ||
-            !analyse_trace(reader, options->tracer, &(TraceOptions){.cancel = options->cancel, .in_series = true},
-                           device->error))
-            return false;
-    }
+    GridFit fit = GRID_SUFFICES;
+    if (!answers && !try_larger_grid(device, allocation, reader, &fit)) return false;
     holes.read_by_launch = true;
-    return !answers || charge(device, allocation, holes, device->site);
+    return (!answers && fit == GRID_SUFFICES) || charge(device, allocation, holes, device->site);
 }
 
 // Holes are charged to their launch only where they do `harm`.
@@ -169,6 +191,36 @@ static bool trace_origin(Device *device, DeviceAllocation *allocation, bool harm
     return !harm || holes_charged(allocation)->undefined || charge_for_reader(device, allocation, holes, reader);
 }
 
+// A launch that takes a buffer as its input uses it as a copy back does. But only a short grid is worth a finding.
+static bool judge_input(Device *device, DeviceAllocation *allocation, Record *reader, uint32_t buffer)
+{
+    const Tally *tally = &reader->trace.tally;
+    bool stores = tally_written(tally) >> buffer & 1;
+    if (!(tally->touched[ACCESS_LOAD] >> buffer & 1)) return true;
+    if (!allocation->writer || holes_charged(allocation)->count ||
+        (stores && reader->trace.buffers[buffer].marked[MARK_UNWRITTEN].count) ||
+        grid_trials_of(device, allocation->writer->launch.kernel) >= MOST_SHORT_TRIALS / 2)
+        return true;
+    ByteRectangle all = {0, 0, allocation->size, 1};
+    Holes holes = holes_to_answer_for(allocation, all);
+    if (!holes.count) holes = stale_holes(allocation, all);
+    holes.read_by_launch = true;
+    GridFit fit;
+    if (!blame_grid(device, allocation, &holes, reader, &fit)) return false;
+    return fit != GRID_IS_SHORT || charge(device, allocation, holes, device->site);
+}
+
+bool readback_note_part(Device *device, DeviceAllocation *allocation, const BufferSummary *part)
+{
+    if (!allocation->writer) return true;
+    Holes *holes = holes_charged(allocation);
+    const Region *before = &allocation->writer->trace.buffers[allocation->writer_buffer].written;
+    bool goes_on = part->written.first > before->first && part->written.count && part->written.count <= holes->count;
+    if (!holes->grid_is_short || !goes_on) return true;
+    *holes = (Holes){0};
+    return journal_revise(&device->journal, allocation->writer, device->error);
+}
+
 bool readback_judge_launch(Device *device, const MemoryBinding *binding)
 {
     Record *record = binding->record;
@@ -181,5 +233,7 @@ bool readback_judge_launch(Device *device, const MemoryBinding *binding)
             !trace_origin(device, binding->allocations[buffer], harm, record, buffer))
             return false;
     }
+    for (uint32_t i = 0; i < record->launch.buffer_count; i++)
+        if (!judge_input(device, binding->allocations[i], record, i)) return false;
     return true;
 }

@@ -13,5 +13,10 @@ void readback_note_upload(Device *device, uint64_t source);
 // Managed memory is never copied back, so it is judged once the host has had its last look. Other kinds are let be.
 void readback_judge_managed(Device *device, DeviceAllocation *allocation, const AllocationPiece *piece);
 
-// For a launch that has been traced but not yet scattered: finds where the unset values that it uses came from.
+// For a launch that has been traced but not yet scattered: finds where the unset values that it uses came from,
+// and whether a short grid has left old values in its inputs.
 bool readback_judge_launch(Device *device, const MemoryBinding *binding);
+
+// Before a launch that wrote only `part` becomes the allocation's writer. If it goes on where the last one stopped,
+// that one's grid was not short after all.
+bool readback_note_part(Device *device, DeviceAllocation *allocation, const BufferSummary *part);

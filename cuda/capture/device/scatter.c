@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "cuda/capture/device/readback.h"
 #include "cuda/capture/device/state.h"
 
 enum { LEAST_KEPT_BYTES = 1 << 18 }; // fewer come back about as fast as they are copied on the GPU
@@ -161,7 +162,7 @@ static bool refills(const DeviceAllocation *allocation, const Region *gaps)
 }
 
 // A launch that was meant to store, and never did, answers for a buffer that is still wholly undefined.
-static void note_writer(const MemoryBinding *binding, uint32_t index)
+static bool note_writer(Device *device, const MemoryBinding *binding, uint32_t index)
 {
     Record *record = binding->record;
     DeviceAllocation *allocation = binding->allocations[index];
@@ -174,11 +175,13 @@ static void note_writer(const MemoryBinding *binding, uint32_t index)
         record->trace.buffers[index].written.count * element_size(record->launch.buffers[index].shape.type);
     // A library's own kernel writes what it is asked to, and so has one that fills its slice.
     bool did_its_part = record->launch.kernel->of_library || (view && written >= view->packed_bytes);
+    if (stored && !whole && !readback_note_part(device, allocation, &record->trace.buffers[index])) return false;
     if (whole || (!did_its_part && (stored || neglected))) {
         allocation->refilled = !whole && refills(allocation, gaps_of(record, index));
         allocation_set_writer(allocation, !whole && trace_is_complete(&record->trace) ? record : NULL, index);
     }
     allocation->holds_structs = binding->outlines[index].scalar == TYPE_NONE;
+    return true;
 }
 
 bool binding_scatter(Device *device, const MemoryBinding *binding)
@@ -199,7 +202,7 @@ bool binding_scatter(Device *device, const MemoryBinding *binding)
     for (uint32_t i = 0; i < launch->buffer_count; i++) {
         if ((written >> i & 1) && !(scatter_contents(device, binding, i) && scatter_owners(device, binding, i)))
             return false;
-        note_writer(binding, i);
+        if (!note_writer(device, binding, i)) return false;
     }
     return true;
 }

@@ -45,6 +45,7 @@ struct Device {
 
     GArray *heap_ranges;      // for heaps.c; NULL until there is one
     GArray *graphics;         // likewise, for graphics.c
+    GArray *rejections;       // likewise, for rejections.c
     GArray *unset_copies;     // likewise, for readback.c
     GHashTable *short_trials; // likewise
 
