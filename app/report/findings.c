@@ -6,7 +6,10 @@
 #include "app/report/terminal.h"
 #include "app/report/wording.h"
 #include "app/scene/course.h"
+#include "cuda/base/limits.h"
+#include "cuda/base/source_file.h"
 #include "cuda/base/text.h"
+#include "cuda/compile/paths.h"
 
 enum { SOURCE_WIDTH = 160 };
 
@@ -61,6 +64,19 @@ static HostLine place_of(const Record *record, const Finding *finding)
     return (HostLine){.path = kernel->files[finding->source.file], .line = finding->source.line};
 }
 
+char *finding_shown_path(const char *path, const char *typed)
+{
+    return g_path_is_absolute(typed) ? g_strdup(path) : shortest_path(path);
+}
+
+// A scene holds only the text of the kernel's main file. NULL for one that cannot be read.
+static Blob *read_header(const Scene *scene, const char *path)
+{
+    g_auto(Error) unreadable = {0};
+    bool is_file = scene->record->source && g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    return is_file ? source_file_read(path, LIMIT_SOURCE_BYTES, &unreadable) : NULL;
+}
+
 void findings_print(FILE *stream, const Scene *scene)
 {
     const Diagnosis *diagnosis = &scene->record->diagnosis;
@@ -74,7 +90,11 @@ void findings_print(FILE *stream, const Scene *scene)
         for (const Finding *earlier = diagnosis->findings; earlier < finding && !finding->symptom; earlier++)
             if (findings_tell_one_symptom(earlier, finding)) finding_set(&placed, PART_SUMMARY, "second-mistake");
         if (!at.source) at.source = scene_source(scene, finding->source.file);
-        finding_print(stream, &placed, 1, at.path, same_line ? NULL : at.source);
+        Blob *header = at.source ? NULL : read_header(scene, at.path);
+        if (header) at.source = (const char *)header->data;
+        g_autofree char *path = finding_shown_path(at.path, scene->record->launch.kernel->files[0]);
+        finding_print(stream, &placed, 1, path, same_line ? NULL : at.source);
+        blob_release(header);
         if (!patch_follows_finding(diagnosis, i)) continue;
         fputc('\n', stream);
         patch_print(stream, &finding->patch, scene->record->launch.kernel->files[0]);

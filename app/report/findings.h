@@ -19,3 +19,7 @@ void findings_print(FILE *stream, const Scene *scene);
 
 json_t *finding_json(const Finding *finding, const char *file); // `file` may be NULL
 json_t *findings_json(const Record *record);
+
+// The compiler gives a header's full path. It is shown in the manner of the main file's, which the user typed. To
+// g_free().
+char *finding_shown_path(const char *path, const char *typed);

@@ -116,7 +116,8 @@ static void print_ending(FILE *stream, const Recording *recording)
     else if (recording->stopped)
         terminal_print(stream, STYLE_PLAIN, " The program was stopped there (--stop-after).");
     else if (recording->status)
-        terminal_print(stream, STYLE_WARNING, " The program itself exited with status %d.", recording->status);
+        terminal_print(stream, STYLE_WARNING, " The program itself exited with status %d%s.", recording->status,
+                       recording_has_error(recording) ? "" : ", so it may have stopped early or found a wrong result");
     fputc('\n', stream);
 }
 
@@ -126,7 +127,8 @@ static void print_findings(FILE *stream, const Recording *recording, const Optio
     for (size_t i = 0; i < recording->host_findings->len; i++) {
         const HostFinding *found = recording_host_finding(recording, i);
         fputc('\n', stream);
-        finding_print(stream, &found->finding, found->times, path_of(found, options), found->at.source);
+        g_autofree char *path = finding_shown_path(path_of(found, options), options->programs.items[0]);
+        finding_print(stream, &found->finding, found->times, path, found->at.source);
     }
     for (size_t i = 0; i < recording->records->len; i++) {
         Record *record = recording_record(recording, i);

@@ -18,6 +18,19 @@ char *absolute_path(const char *path)
     return full;
 }
 
+char *shortest_path(const char *path)
+{
+    g_autofree char *full = *path == '/' ? absolute_path(path) : NULL, *here = absolute_path("");
+    if (!full || !here) return g_strdup(path);
+    size_t shared = 0;
+    for (size_t i = 0; here[i] && here[i] == full[i]; i++)
+        if (here[i] == '/') shared = i + 1;
+    g_autoptr(GString) relative = g_string_new(NULL);
+    for (const char *at = here + shared; (at = strchr(at, '/')); at++) g_string_append(relative, "../");
+    g_string_append(relative, full + shared);
+    return g_strdup(relative->len <= strlen(full) ? relative->str : full);
+}
+
 // nvcc writes a question mark for each byte that is not UTF-8.
 static bool stands_for(char reported, char real)
 {

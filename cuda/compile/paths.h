@@ -8,6 +8,9 @@
 // errno set, where the folder is missing.
 char *absolute_path(const char *path);
 
+// A full path as seen from the current folder, if that is no longer; any other as it is. To g_free().
+char *shortest_path(const char *path);
+
 // These compare what the compiler reported with a real path. The second counts the whole names at their common end.
 bool starts_with_path(const char *reported, const char *path);
 size_t shared_path_ending(const char *reported, const char *path);

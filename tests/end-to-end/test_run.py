@@ -99,9 +99,58 @@ def test_unwritten_is_judged_over_the_whole_program(run, write, backend):
     error, warning = [("unwritten", "error")], [("unwritten", "warning")]
     assert found == [[], [], [], error, warning, [], error, warning]
     assert launches[3]["findings"][0]["cause"] == "grid-too-small"
-    assert "assumes that `out` is 40x30" in launches[3]["findings"][0]["message"]
+    assert "assumes" not in launches[3]["findings"][0]["message"]
     assert "556 elements" in launches[6]["findings"][0]["summary"]
     run(program, "--allow", "unwritten", status=0)
+
+
+def test_a_shape_is_assumed_unless_numbers_steps_and_allocation_agree(run, write):
+    kernels = """#define X (blockIdx.x * blockDim.x + threadIdx.x)
+    #define Y (blockIdx.y * blockDim.y + threadIdx.y)
+    __device__ float beside(const float *in, int i) { return in[max(i - 1, 0)] + in[min(i + 1, 6999)]; }
+    __global__ void named(const float *in, float *out, int width, int height) {
+        if (X < width && Y < height) out[Y * width + X] = beside(in, Y * width + X);
+    }
+    __global__ void covered(const float *in, float *out, int a, int b) {
+        if (X < a && Y < b) out[Y * a + X] = beside(in, Y * a + X);
+    }
+    __global__ void flat(const float *in, float *out, int w, int h) {
+        if (X >= w && X < w * h - w) out[X] = in[X - 1] + in[X + 1] + in[X - w] + in[X + w];
+    }
+    __global__ void unnamed(const float *in, float *out, int a, int b) {
+        if (X >= a && X < a * b - a) out[X] = in[X - 1] + in[X + 1] + in[X - a] + in[X + a];
+    }
+    __global__ void planes(const float *in, float *out, int width, int height) {
+        int at = Y * width + X;
+        for (int k = 0; k < 3 && X < width && Y < height; k++, at += width * width) out[at] = in[at];
+    }"""
+    body = """float *in, *out; cudaMalloc(&in, 28000), cudaMalloc(&out, 28000), cudaMemset(in, 0, 28000);
+        named<<<dim3(11, 7), dim3(10, 10)>>>(in, out, 100, 70), covered<<<dim3(7, 5), dim3(16, 16)>>>(in, out, 100, 70);
+        flat<<<28, 256>>>(in, out, 100, 70), unnamed<<<28, 256>>>(in, out, 100, 70);
+        cudaMalloc(&in, 36864), cudaMalloc(&out, 36864), cudaMemset(in, 0, 36864);
+        planes<<<dim3(3, 4), dim3(16, 16)>>>(in, out, 48, 64);"""
+    *stencils, planes = run(write(body, kernels), "--no-trials", status=1)["launches"]
+    found = [[(f["kind"], f["severity"], "assumes" in f["message"]) for f in each["findings"]] for each in stencils]
+    assert found == [[("wrapped", "error", False)]] * 3 + [[("wrapped", "warning", True)]]
+    assert planes["findings"][0]["cause"] == "wrong-plane-stride"
+
+
+def test_a_program_that_fails_is_not_ok(gridlens, write):
+    body = """int *d; cudaMalloc(&d, 40), fill<<<1, dim3(5, 2)>>>(d, 5, 2);
+        if (count > 1) fill<<<1, 2000>>>(d, 2, 5), cudaGetLastError();
+        return 1;"""
+    last = gridlens("run", write(body), "--check", status=0).stdout.splitlines()[-1]
+    assert last.startswith("INCOMPLETE") and "exited with status 1" in last
+    assert "error: fill is never run" in gridlens("run", write(body), "--check", "--", "refused", status=1).stdout
+
+
+def test_a_finding_in_a_header_has_its_line_and_a_short_path(gridlens, write, tmp_path):
+    for folder in ("include", "src"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "include/k.cuh").write_text("__global__ void k(int *out)\n{\n    out[threadIdx.x] = 7;\n}\n")
+    program = write("int *d; cudaMalloc(&d, 40), k<<<1, 11>>>(d);", '#include "../include/k.cuh"', "src/main.cu")
+    text = gridlens("run", program, "--check", "--no-trials", status=1).stdout
+    assert "\ninclude/k.cuh:3: error" in text and "3 | out[threadIdx.x] = 7;" in text
 
 
 def test_a_volume_gets_no_cause_that_takes_it_for_an_image(run, write):
