@@ -17,6 +17,8 @@ add_compile_definitions(_GNU_SOURCE GRIDLENS_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wconversion -ffp-contract=off -fno-math-errno -fno-trapping-math)
 if(NOT CMAKE_C_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-pass-failed) # a loop that clang cannot vectorise is still right
+elseif(CMAKE_C_COMPILER_VERSION VERSION_LESS 12)
+  add_compile_options(-Wno-missing-field-initializers) # it also objects to some designated initialisers
 endif()
 if(GRIDLENS_WERROR)
   add_compile_options(-Werror)

@@ -95,12 +95,15 @@ CUDA_HOME to a toolkit that you have installed by NVIDIA's \"CUDA Installation G
 
 # configure FOLDER [CMAKE OPTION]...
 configure() {
-    local folder=$1 options=() cached
+    local folder=$1 options=() cached progress
     shift
     need_toolkit
     # The folder remembers its toolkit, which may be too old or gone.
     cached=$(sed -n 's/^CUDAToolkit_NVCC_EXECUTABLE:[A-Z]*=//p' "$folder/CMakeCache.txt" 2>/dev/null) || true
     is_recent "$cached" || options=(-U 'CUDA*')
     have ninja && export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} # which only a new folder heeds
-    cmake -S "$root" -B "$folder" "${options[@]}" "$@" >&2
+    # Only CMake's progress lines name a missing library, so they are shown if it fails.
+    progress=$(cmake -S "$root" -B "$folder" "${options[@]}" "$@") && return
+    echo "$progress" >&2
+    return 1
 }

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,8 @@ def pytest_collection_modifyitems(items):
 def environment_for(library):
     """One whose python3 has the library. Without scripts/test's own, the test is skipped unless it is installed."""
     if PYTHON_LIBRARIES.exists():
+        if library == "cupy" and sys.version_info < (3, 11):
+            pytest.skip("CuPy 14.3 needs Python 3.11")
         return {**os.environ, "PATH": f"{PYTHON_LIBRARIES}/bin:{os.environ['PATH']}"}
     too_old = "cupy.__version__.split('.') < ['14', '3']"
     probe = f"import cupy; exit({too_old})" if library == "cupy" else f"import {library}"
