@@ -5,7 +5,7 @@ import itertools
 import subprocess
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, environment_for
 
 spec = importlib.util.spec_from_file_location("fetch_toolkit", ROOT / "scripts/fetch_toolkit.py")
 fetcher = importlib.util.module_from_spec(spec)
@@ -68,6 +68,23 @@ def test_nor_does_it_win_when_the_program_compiles(gridlens, tmp_path, monkeypat
     monkeypatch.setenv("PATH", f"{tmp_path}/old/bin:{tmp_path}/recent/bin", prepend=":")
     gridlens("check", ROOT / "tests/released/files/kernel.cu", status=2)
     assert [path.parent.name for path in tmp_path.glob("*/used")] == ["recent"]
+
+
+LAUNCHES_THROUGH_NVCC = {
+    "cupy": 'import cupy\ncupy.RawKernel(SOURCE, "fill", backend="nvcc")((1,), (1,), (cupy.empty(1, "i"),))',
+    "pycuda": """import pycuda.autoinit, pycuda.compiler, pycuda.driver
+pycuda.compiler.SourceModule(SOURCE).get_function("fill")(pycuda.driver.mem_alloc(4), block=(1, 1, 1))""",
+}
+
+
+@pytest.mark.parametrize("library", LAUNCHES_THROUGH_NVCC)
+def test_nor_when_a_script_compiles(gridlens, tmp_path, library):
+    make_toolkits(tmp_path, old="11.5")
+    env = environment_for(library)
+    env |= {"PATH": f"{tmp_path}/old/bin:{env['PATH']}", "CUDA_HOME": f"{tmp_path}/old", "CUDA_PATH": f"{tmp_path}/old"}
+    source = 'extern "C" __global__ void fill(int *out) { *out = 1; }'
+    (tmp_path / "script.py").write_text(f"SOURCE = {source!r}\n{LAUNCHES_THROUGH_NVCC[library]}")
+    assert "OK: no errors in 1 launch" in gridlens("run", "script.py", "--check", env=env).stdout
 
 
 def test_with_only_an_old_nvcc_a_toolkit_is_fetched(tmp_path):

@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "cuda/compile/nvcc.h"
+
 const EmbeddedFile *stand_in_library(size_t index)
 {
     static const char *const names[STAND_IN_COUNT] = {"libcudart.so.13", "libcuda.so.1"};
@@ -34,6 +36,10 @@ static void hook_python(GStrv *environment, const char *hooks)
     *environment = g_environ_setenv(*environment, "PYTHONPATH", folders, TRUE);
     // What it has printed must not be lost when gridlens ends it.
     *environment = g_environ_setenv(*environment, "PYTHONUNBUFFERED", "1", TRUE);
+    // By themselves, its libraries would miss a fetched toolkit, or take one that is too old.
+    g_auto(Error) ignored = {0};
+    g_autofree char *nvcc = nvcc_find(&ignored);
+    if (nvcc) *environment = g_environ_setenv(*environment, "GRIDLENS_NVCC", nvcc, TRUE);
 }
 
 bool stand_ins_preload(GStrv *environment, Error *error)

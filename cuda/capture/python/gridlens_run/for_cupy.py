@@ -18,6 +18,8 @@ def check_version(module: ModuleType) -> None:
         stand_in.refuse(f"CuPy {module.__version__} (14.3 and later work)")
     os.environ["CUPY_ACCELERATORS"] = ""  # CUB is machine code; CuPy's own kernels stand in for it
     os.environ["CUPY_CACHE_DIR"] = "/proc"  # a folder that it need not make, and cannot write to
+    if nvcc := os.environ.get("GRIDLENS_NVCC"):
+        os.environ.setdefault("NVCC", nvcc)
 
 
 def compile_with_nvcc(original: Callable[..., bytes], *args: Any, **options: Any) -> bytes:

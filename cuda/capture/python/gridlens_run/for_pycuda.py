@@ -18,6 +18,8 @@ def compile_module(original: Callable[..., bytes], source: object, *args: Any, *
 
 def compile_to_ptx(original: Callable[..., bytes], *args: Any, **options: Any) -> bytes:
     given = inspect.signature(original).bind(*args, **options).arguments
+    if given["nvcc"] == "nvcc":
+        given["nvcc"] = os.environ.get("GRIDLENS_NVCC") or "nvcc"
     traced = sources.trace(str(given["source"]))
     changes = {"source": traced.text, "options": given["options"] + traced.options, "cache_dir": None, "target": "ptx"}
     return original(**{**given, **changes}) + traced.remarks + sources.option_remarks(given["options"])
