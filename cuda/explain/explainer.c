@@ -3,7 +3,6 @@
 #include "cuda/explain/compare.h"
 #include "cuda/explain/statement_text.h"
 #include "cuda/explain/walk.h"
-#include "cuda/launch/pointer_fields.h"
 #include "cuda/ptx/module.h"
 
 // One compile of the kernel.
@@ -80,7 +79,6 @@ static uint32_t same_variable(const Kernel *kernel, const Variable *wanted)
     return found;
 }
 
-// Two compiles of one file number its variables differently, and so give them different addresses.
 void launch_other_compile(Launch *launch, const Launch *original, Kernel *kernel)
 {
     const Kernel *from = original->kernel;
@@ -101,17 +99,6 @@ void launch_other_compile(Launch *launch, const Launch *original, Kernel *kernel
             launch->variables[launch->variable_count++] = (VariableContents){index, set->contents};
         else
             blob_release(set->contents);
-    }
-    for (const Parameter *field = from->fields; field < from->fields + from->field_count; field++) {
-        uint64_t address = field->pointer ? launch_field_bits(original, field) : 0;
-        uint32_t nth = window_of(address) - FIRST_GLOBAL_WINDOW;
-        const Variable *variable = nth < from->variable_count - from->small_variable_count
-                                       ? &from->variables[from->small_variable_count + nth]
-                                       : small_variable_at(from, address);
-        uint32_t index = variable ? same_variable(kernel, variable) : kernel->variable_count;
-        if (index == kernel->variable_count) continue;
-        address += kernel->variables[index].address - variable->address;
-        memcpy(launch->arguments + field->offset, &address, sizeof address);
     }
 }
 

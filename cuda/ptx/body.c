@@ -71,8 +71,7 @@ static bool lower_indexed_branch(Lowering *lowering)
         PtxToken label;
         if (!lexer_expect_kind(&targets, TOKEN_WORD, "a label", &label) ||
             !lowering_new_register(lowering, TYPE_PRED, &chosen) ||
-            !lowering_emit(lowering, lowering_instruction(lowering, "setp.eq.u32", (Operand){0}, 3),
-                           (Operand[]){chosen, index, operand_immediate(number++)}) ||
+            !LOWERING_PUT(lowering, "setp.eq.u32", chosen, index, operand_immediate(number++)) ||
             !emit_jump(lowering, chosen, label))
             return false;
     } while (lexer_accept(&targets, ","));
@@ -84,10 +83,10 @@ static bool lower_indexed_branch(Lowering *lowering)
 static bool lower_sequence(Lowering *lowering, Operand guard, bool (*lower)(Lowering *lowering))
 {
     if (guard.kind == OPERAND_NONE) return lower(lowering);
-    size_t skip = lowering->instructions->len;
+    uint32_t skip = lowering->instructions->len;
     guard.negated = !guard.negated;
     if (!lowering_emit_branch(lowering, guard, 0) || !lower(lowering)) return false;
-    g_array_index(lowering->instructions, Instruction, skip).target = lowering->instructions->len;
+    lowering_land_here(lowering, skip);
     return true;
 }
 

@@ -168,20 +168,19 @@ static bool inline_call(Lowering *lowering, PtxCall *call, const Function *funct
 
 // Inlines the function behind a test of the pointer. The branches that leave the call are chained through their
 // targets.
-static bool lower_candidate(Lowering *lowering, PtxCall *call, Operand pointer, size_t index, uint32_t *last_exit)
+static bool lower_candidate(Lowering *lowering, PtxCall *call, Operand pointer, const Function *function,
+                            uint32_t *last_exit)
 {
     Operand differs;
     if (!lowering_new_register(lowering, TYPE_PRED, &differs) ||
-        !lowering_emit(lowering, lowering_instruction(lowering, "setp.ne.u64", (Operand){0}, 3),
-                       (Operand[]){differs, pointer, operand_immediate(function_address(index))}))
+        !LOWERING_PUT(lowering, "setp.ne.u64", differs, pointer, operand_immediate(function->address)))
         return false;
-    size_t skip = lowering->instructions->len;
-    if (!lowering_emit_branch(lowering, differs, 0) ||
-        !inline_call(lowering, call, &g_array_index(lowering->module->functions, Function, index)) ||
+    uint32_t skip = lowering->instructions->len;
+    if (!lowering_emit_branch(lowering, differs, 0) || !inline_call(lowering, call, function) ||
         !lowering_emit_branch(lowering, (Operand){0}, *last_exit))
         return false;
     *last_exit = lowering->instructions->len - 1;
-    g_array_index(lowering->instructions, Instruction, skip).target = *last_exit + 1;
+    lowering_land_here(lowering, skip);
     return true;
 }
 
@@ -192,11 +191,12 @@ static bool lower_candidates(Lowering *lowering, PtxCall *call, Operand pointer)
     callees_find(lowering);
     if (!lowering_count_text(lowering, module->functions->len)) return false;
     uint32_t last_exit = UNSET;
-    for (size_t i = 0; i < module->functions->len; i++)
-        if (lowering->addressed[i] &&
-            callee_fits(lowering, &g_array_index(module->functions, Function, i), call->results, call->arguments) &&
-            !lower_candidate(lowering, call, pointer, i, &last_exit))
+    for (size_t i = 0; i < module->functions->len; i++) {
+        const Function *function = &g_array_index(module->functions, Function, i);
+        if (lowering->addressed[i] && callee_fits(lowering, function, call->results, call->arguments) &&
+            !lower_candidate(lowering, call, pointer, function, &last_exit))
             return false;
+    }
     if (last_exit == UNSET)
         return REFUSE(lowering, "cannot trace this `call` through a pointer: this file takes the address of no "
                                 "function that fits it; #include the code that does");

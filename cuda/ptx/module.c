@@ -8,6 +8,7 @@
 #include "cuda/compile/demangle.h"
 #include "cuda/compile/notes.h"
 #include "cuda/compile/paths.h"
+#include "cuda/ptx/addresses.h"
 #include "cuda/ptx/entries.h"
 #include "cuda/ptx/entry.h"
 #include "cuda/ptx/fields.h"
@@ -217,12 +218,19 @@ Kernel *kernel_with_debug_info(const Kernel *kernel, const atomic_bool *cancel, 
     DebugBuild *build = kernel->debug_build;
     Blob *ptx = debug_build_ptx(build, cancel, error);
     Module *module = ptx ? module_outlined(debug_build_path(build), ptx, debug_build_source(build), error) : NULL;
-    if (!module) return NULL;
+    Module *model = module ? module_outlined(module->path, kernel->ptx, NULL, error) : NULL;
+    if (!model) {
+        module_free(module);
+        return NULL;
+    }
+    module->has_heap |= kernel->has_heap;
+    addresses_copy(module, model);
     entries_list(module, NULL);
     g_autofree char *signature = demangle_symbol(span_of(kernel->symbol));
     const PtxEntry *entry = entries_find(module, signature, error);
     Kernel *described = entry ? entry_lower_with_map(module, entry, error) : NULL;
     module_free(module);
+    module_free(model);
     if (!described || kernel_runnable(described, error)) return described;
     kernel_release(described);
     return NULL;

@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
-#include "cuda/ptx/callees.h"
 #include "cuda/ptx/local_arrays.h"
 #include "cuda/ptx/scope.h"
 #include "cuda/ptx/slot.h"
@@ -90,7 +89,7 @@ static bool find_address(Lowering *lowering, PtxToken name, PtxAddress *address,
     }
     if (!name_table_get(module->names, FUNCTION_NAMES, name.text, &index))
         return FAIL_AT(&lowering->lexer, name, "`%.*s` is not a declared register or variable", SHOWN(name.text));
-    address->offset = function_address(index);
+    address->offset = g_array_index(module->functions, Function, index).address;
     return true;
 }
 

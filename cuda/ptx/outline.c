@@ -108,12 +108,14 @@ static bool add_function(Lexer *lexer, Module *module, PtxToken name, Function f
     uint64_t index;
     if (!name_table_get(module->names, FUNCTION_NAMES, name.text, &index)) {
         name_table_put(module->names, FUNCTION_NAMES, name.text, module->functions->len);
+        function.address = function_address(module->functions->len);
         g_array_append_val(module->functions, function);
         return true;
     }
     if (!function.bytes) return true;
     if (g_array_index(module->functions, Function, index).bytes)
         return FAIL_AT(lexer, name, "this function is defined twice");
+    function.address = function_address(index);
     g_array_index(module->functions, Function, index) = function;
     return true;
 }

@@ -12,8 +12,15 @@ typedef struct {
     Span name;
     PtxToken header; // what follows .entry or .func
     size_t bytes;    // of text, to the end of the body; 0 for a function that is only declared
+    uint64_t address;
     bool is_entry;
 } Function;
+
+// Distinct, not null, and the same for each kernel of a module.
+static inline uint64_t function_address(uint64_t index)
+{
+    return 8 * (index + 1);
+}
 
 typedef struct {
     uint32_t function;

@@ -18,7 +18,11 @@ def comment_at(name, finding):
     return (PROGRAMS / name).read_text().splitlines()[finding["line"] - 1].partition("//")[2]
 
 
-@pytest.mark.parametrize("words", [["device-heap.cu"], ["recursion.cu"], ["async-copies.cu", "--arch=sm_80"]], ids=str)
+@pytest.mark.parametrize(
+    "words",
+    [["device-heap.cu"], ["recursion.cu"], ["stored-addresses.cu"], ["async-copies.cu", "--arch=sm_80"]],
+    ids=str,
+)
 def test_a_right_program_gets_its_results_and_no_finding(gridlens, backend, words):
     assert run(gridlens, *words) == ([], "0 wrong\n")
 
