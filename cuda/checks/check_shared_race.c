@@ -97,16 +97,6 @@ PORTABLE void hear(const Event *event)
 
 #include "cuda/checks/order_shared.h"
 
-static uint64_t shared_bytes_of(const Launch *launch)
-{
-    uint64_t end = 0;
-    for (uint32_t i = 0; i < launch->kernel->small_variable_count; i++) {
-        const Variable *variable = &launch->kernel->variables[i];
-        if (variable->space == SPACE_SHARED) end = MAX(end, variable->place + variable_size(launch, variable));
-    }
-    return end;
-}
-
 static uint64_t suspects_start(const Kernel *kernel)
 {
     return sizeof(SharedScreen) + kernel->instruction_count * sizeof(OrderSite);
@@ -115,7 +105,7 @@ static uint64_t suspects_start(const Kernel *kernel)
 static bool wanted(const Launch *launch, const Trace *trace, CheckNeeds *needs)
 {
     (void)trace;
-    uint64_t bytes = shared_bytes_of(launch);
+    uint64_t bytes = launch_placed_bytes(launch, SPACE_SHARED);
     if (!bytes || dim3_volume(launch->block) == 1) return false;
     OrderSurvey survey = order_survey_make(launch->kernel, false);
     order_survey_release(&survey);

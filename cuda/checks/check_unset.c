@@ -71,10 +71,7 @@ static uint32_t readable_bytes(const Launch *launch, Space space)
     for (const Instruction *at = kernel->instructions; at < kernel->instructions + kernel->instruction_count; at++)
         reads |=
             (at->role == ROLE_LOAD || at->role == ROLE_ATOMIC) && (at->space == space || at->space == SPACE_GENERIC);
-    uint64_t end = 0;
-    for (const Variable *at = kernel->variables; reads && at < kernel->variables + kernel->small_variable_count; at++)
-        if (at->space == space) end = MAX(end, at->place + variable_size(launch, at));
-    return (uint32_t)round_up(end, 32);
+    return reads ? (uint32_t)round_up(launch_placed_bytes(launch, space), 32) : 0;
 }
 
 static UnsetSizes sizes_of(const Launch *launch)

@@ -17,7 +17,7 @@ typedef struct {
     EventFilter of_shadow;
     uint64_t unset_arrays; // a bit for each that an `uninitialised` finding is about
     uint32_t requests;
-    uint8_t written[LIMIT_SHARED_BYTES + PLACE_ALIGNMENT * SMALL_WINDOW_COUNT];
+    uint8_t written[]; // by place
 } TileWatch;
 
 static TileInterval *interval_of(const SharedTile *tile, const Event *event)
@@ -211,7 +211,7 @@ static SharedTile *watch_block(const Launch *launch, const Trace *trace, uint32_
                          g_array_new(FALSE, FALSE, sizeof(TileRequest)),
                          false};
     g_array_set_size(tile->intervals, 1);
-    g_autofree TileWatch *watch = g_new0(TileWatch, 1);
+    g_autofree TileWatch *watch = g_malloc0(sizeof *watch + launch_placed_bytes(launch, SPACE_SHARED));
     watch->launch = launch;
     watch->tile = tile;
     watch->origins = tile_origins_start(launch);

@@ -123,6 +123,16 @@ static inline uint64_t variable_size(const Launch *launch, const Variable *varia
     return variable->dynamic ? launch->shared_bytes : variable->size;
 }
 
+// Where the last variable of a space ends, by their places. Padding makes it more than CUDA counts.
+static inline uint64_t launch_placed_bytes(const Launch *launch, Space space)
+{
+    const Kernel *kernel = launch->kernel;
+    uint64_t end = 0;
+    for (const Variable *at = kernel->variables; at < kernel->variables + kernel->small_variable_count; at++)
+        if (at->space == space) end = MAX(end, at->place + variable_size(launch, at));
+    return end;
+}
+
 // Where a thread stands in its launch.
 typedef struct {
     Dim3 block, thread; // blockIdx and threadIdx

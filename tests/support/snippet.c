@@ -33,6 +33,7 @@ bool snippet_launch(const Snippet *snippet, Launch *launch, Error *error)
         .grid = {snippet->blocks ? snippet->blocks : 1, 1, 1},
         .block = {snippet->threads ? snippet->threads : WARP_SIZE, 1, 1},
         .shared_bytes = snippet->shared_bytes,
+        .shared_limit = snippet->shared_limit,
         .step_limit = snippet->step_limit,
         .buffer_count = 2,
         .buffers = {{.name = "in", .contents = blob_retain(snippet->in)}, {.name = "out"}},

@@ -16,6 +16,7 @@ typedef struct {
     Blob *in;                 // may be NULL
     uint32_t target;          // 75 when left out
     uint64_t step_limit, shared_bytes;
+    uint32_t shared_limit;
 } Snippet;
 
 typedef struct {

@@ -140,6 +140,22 @@ static void dynamic_memory_counts_atomics_interval_by_interval(void **unused)
     }
 }
 
+static void a_launch_that_opts_in_to_more_shared_memory_has_all_of_it(void **unused)
+{
+    (void)unused;
+    enum { BYTES = 96 << 10 };
+    const Outcome *outcome = RUN(".extern .shared .align 4 .b8 cells[];",
+                                 "mov.u32 %r1, cells; add.u32 %r3, %r1, 98304; mad.lo.u32 %r2, %t, 4, %r1;"
+                                 "fill: st.shared.u32 [%r2], %t; add.u32 %r2, %r2, 128;"
+                                 "setp.lt.u32 %p0, %r2, %r3; @%p0 bra fill;",
+                                 .shared_bytes = BYTES, .shared_limit = BYTES);
+    SharedTile *tile = find_tile(outcome, 0, 0);
+    const TileArray *array = tile_array(tile, 0);
+    assert_int_equal(array->count, BYTES / 4);
+    for (uint32_t i = 0; i < array->count; i++) assert_int_equal(((const uint32_t *)array->bytes)[i], i % WARP_SIZE);
+    shared_tile_free(tile);
+}
+
 static void links_follow_a_value_through_the_tile(void **unused)
 {
     (void)unused;
@@ -250,6 +266,7 @@ int main(void)
         cmocka_unit_test(without_a_barrier_the_cells_of_others_are_raced),
         cmocka_unit_test(requests_have_their_cost_and_their_strays),
         cmocka_unit_test(dynamic_memory_counts_atomics_interval_by_interval),
+        cmocka_unit_test(a_launch_that_opts_in_to_more_shared_memory_has_all_of_it),
         cmocka_unit_test(links_follow_a_value_through_the_tile),
         cmocka_unit_test(a_thread_a_warp_and_a_block_link_to_their_own_elements),
         cmocka_unit_test(readers_are_the_lowest_and_the_highest),
