@@ -73,7 +73,7 @@ static bool trace_request(SizeTrials *trials, const Request *request, Scene *sce
 {
     g_auto(Error) refusal = {0};
     const atomic_bool *cancel = trials->options->cancel;
-    if ((cancel && atomic_load(cancel)) || scene_cache_is_stale(trials->cache) ||
+    if (was_cancelled(cancel) || scene_cache_is_stale(trials->cache) ||
         !scene_build(trials->cache, request, cancel, scene, &refusal))
         return false;
     Launch *launch = &scene->record->launch;
@@ -253,7 +253,7 @@ bool size_trials_run(SceneCache *cache, const Request *request, const Scene *sce
                                  .awkward = awkward,
                                  .awkward_count = awkward_volumes(record->launch.block, awkward)};
     SizeSurvey survey = size_search(&experiment);
-    bool cancelled = options->cancel && atomic_load(options->cancel);
+    bool cancelled = was_cancelled(options->cancel);
     if (!cancelled) record->sizes = survey;
     if (experiment.fails && record->sizes.passed) state_condition(&record->sizes, &record->diagnosis.findings[0]);
     if (!experiment.fails && record->sizes.fails_at.x) warn_of_other_size(&trials);

@@ -119,7 +119,7 @@ void unoptimised_screen(const Record *record, const atomic_bool *cancel)
                        atomic_compare_exchange_strong(&kernel->unoptimised, &(Kernel *){NULL}, unoptimised);
         if (!is_kept) kernel_release(unoptimised);
     }
-    kernel->is_screened = !cancel || !atomic_load(cancel);
+    kernel->is_screened = !was_cancelled(cancel);
 }
 
 // A map and its pyramid are all bits, so two are joined byte by byte.

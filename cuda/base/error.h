@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 
 // Only the failures that some caller handles have a code of their own. Nobody searches an error's text.
@@ -22,6 +23,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Error, error_clear)
 
 // For `return FAIL(error, ...)`. A macro, so that analysers see the false.
 #define FAIL(error, ...) (error_set(error, __VA_ARGS__), false)
+
+// `cancel` may be NULL.
+static inline bool was_cancelled(const atomic_bool *cancel)
+{
+    return cancel && atomic_load(cancel);
+}
 
 // For buffers and other allocations whose size the user chooses. Small ones come from GLib, and cannot fail.
 #define FAIL_NO_MEMORY(error) FAIL(error, "out of memory: close other programs or use a smaller size")

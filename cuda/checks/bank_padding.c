@@ -19,8 +19,7 @@ typedef struct {
 
 static bool is_on_line(const RequestLog *log, uint32_t instruction)
 {
-    SourceLine source = log->kernel->instructions[instruction].source;
-    return source.file == log->line.file && source.line == log->line.line;
+    return source_lines_match(log->kernel->instructions[instruction].source, log->line);
 }
 
 static bool keep_request(const Event *event)
@@ -118,7 +117,7 @@ bool bank_study(const CheckOutcome *outcome, Culprit first, BankStudy *study)
     for (size_t i = 0; i < requests->len && !study->variable; i++) {
         const SharedRequest *request = &g_array_index(requests, SharedRequest, i);
         if (is_on_line(&log, request->instruction) && find_rivals(kernel, request, study->rivals))
-            study->variable = &kernel->variables[(request->origin >> SMALL_WINDOW_BITS) - 1];
+            study->variable = small_variable_at(kernel, request->origin);
     }
     if (study->variable) choose_padding(&log, study);
     return true;

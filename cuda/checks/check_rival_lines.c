@@ -44,7 +44,7 @@ static SourceLine only_writing_line(const Launch *launch, uint32_t buffer)
     for (const AddressSum *write = sums_begin(sums); write < sums_end(sums); write++) {
         SourceLine own = launch->kernel->instructions[write->instruction].source;
         if (write->role == ROLE_LOAD || !(write->buffers >> buffer & 1)) continue;
-        if (only.line && (own.file != only.file || own.line != only.line)) return (SourceLine){0};
+        if (only.line && !source_lines_match(own, only)) return (SourceLine){0};
         only = own;
     }
     return only;

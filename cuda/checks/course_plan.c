@@ -21,8 +21,8 @@ typedef struct {
 
 static Space space_at(const Kernel *kernel, uint64_t address)
 {
-    uint64_t index = (address >> SMALL_WINDOW_BITS) - 1;
-    return index < kernel->small_variable_count ? kernel->variables[index].space : SPACE_GLOBAL;
+    const Variable *variable = small_variable_at(kernel, address);
+    return variable ? variable->space : SPACE_GLOBAL;
 }
 
 static bool is_own_memory(Space space)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cuda/base/intern.h"
+#include "cuda/launch/pointer_fields.h"
 
 const char *const severity_names[SEVERITY_COUNT] = {"error", "warning", "note"};
 
@@ -91,8 +92,8 @@ int64_t buffer_pointer_unit(const Launch *launch, const Buffer *buffer)
     const Kernel *kernel = launch->kernel;
     uint32_t element = element_size(buffer->shape.type);
     for (const Parameter *at = kernel->parameters; at != kernel->parameters + kernel->parameter_count; at++) {
-        uint64_t address = 0, unit = (uint64_t)ptx_types[at->scalar].size * at->count;
-        if (at->pointer && at->size == sizeof address) memcpy(&address, launch->arguments + at->offset, sizeof address);
+        uint64_t address = at->pointer ? launch_field_bits(launch, at) : 0;
+        uint64_t unit = (uint64_t)ptx_types[at->scalar].size * at->count;
         if (window_of(address) == buffer->window && unit > element && shape_pitch(&buffer->shape) % unit == 0 &&
             shape_line_bytes(&buffer->shape) % unit == 0)
             return (int64_t)unit;

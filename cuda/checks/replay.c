@@ -145,7 +145,7 @@ bool replayer_run(Replayer *replayer, const Replay *replay, Error *error)
     memset(stops, 0, sizeof pass.tally->stops);
     if (!cpu_execute(&pass, error)) return false;
     if (replay->stopped) *replay->stopped = stops[STOP_RUNAWAY].first || stops[STOP_DEADLOCK].first;
-    return !pass.cancel || !atomic_load(pass.cancel) || FAIL(error, "cancelled");
+    return !was_cancelled(pass.cancel) || FAIL(error, "cancelled");
 }
 
 bool replay_once(const Launch *launch, const Trace *trace, const atomic_bool *cancel, const Replay *replay,

@@ -4,6 +4,7 @@
 
 #include "cuda/base/revisions.h"
 #include "cuda/checks/heap_memory.h"
+#include "cuda/launch/pointer_fields.h"
 
 // In a series, memory that a launch has no use for is kept for those that follow.
 enum { MOST_IDLE_RUNS = 8, MOST_IDLE_BYTES = 64 << 20 };
@@ -15,10 +16,7 @@ uint32_t store_guess_writable(const Launch *launch, const TraceOptions *options)
         if (launch->buffers[i].must_be_filled || launch->buffers[i].expected) writable |= 1U << i;
     for (uint32_t i = 0; i < launch->kernel->parameter_count; i++) {
         const Parameter *parameter = &launch->kernel->parameters[i];
-        uint64_t address;
-        if (!parameter->stored || parameter->size != sizeof address) continue;
-        memcpy(&address, launch->arguments + parameter->offset, sizeof address);
-        writable |= 1U << launch_buffer_at(launch, address);
+        if (parameter->stored) writable |= 1U << launch_buffer_at(launch, launch_field_bits(launch, parameter));
     }
     return writable & ~(1U << NO_BUFFER);
 }

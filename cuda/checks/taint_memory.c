@@ -164,18 +164,17 @@ static Taint stored_item(const LaneAccess *access, uint32_t item)
 }
 
 // The shared or local variable in which an access is sound, or NULL.
-static const Variable *small_variable_at(const Launch *launch, uint64_t address, uint32_t size)
+static const Variable *variable_holding(const Launch *launch, uint64_t address, uint32_t size)
 {
-    uint64_t index = (address >> SMALL_WINDOW_BITS) - 1;
-    if (index >= launch->kernel->small_variable_count) return NULL;
-    const Variable *variable = &launch->kernel->variables[index];
+    const Variable *variable = small_variable_at(launch->kernel, address);
+    if (!variable) return NULL;
     Fault fault = bounds_fault(address - variable->address, variable_size(launch, variable), size, ACCESS_STORE);
     return fault == FAULT_NONE ? variable : NULL;
 }
 
 static bool is_from_local_array(const TaintedBlock *block, Taint taint)
 {
-    const Variable *origin = small_variable_at(block->run->launch, taint.address, 1);
+    const Variable *origin = variable_holding(block->run->launch, taint.address, 1);
     return origin && origin->space == SPACE_LOCAL;
 }
 
@@ -293,7 +292,7 @@ void taint_memory_skip(TaintedBlock *block, const Event *step, uint32_t lane, co
         report(block, sink);
         return;
     }
-    const Variable *variable = placed ? small_variable_at(launch, address, write->size) : NULL;
+    const Variable *variable = placed ? variable_holding(launch, address, write->size) : NULL;
     if (variable) {
         uint64_t key = byte_key(address, variable->space == SPACE_LOCAL, event_thread_in_block(step, lane));
         write_bytes(byte_table_at(&block->memory, key), write->size, taint_spread(hold.taint, UINT64_MAX));

@@ -198,7 +198,7 @@ bool compile_source(const char *path, Blob *source, const CompileOptions *option
     g_autoptr(GArray) errors = messages_errors(whole.messages);
     if (compiled ? may_lack_instances(items, compiled, options) : errors->len != 0)
         salvage(result, &whole, compiled, with_debug);
-    if (options->cancel && atomic_load(options->cancel)) return FAIL(error, "cancelled");
+    if (was_cancelled(options->cancel)) return FAIL(error, "cancelled");
     if (!compiled && result->ptx) compiled = kernel_names(result->ptx);
     if (compiled && (compiled->len || !whole.error.text)) return true;
     explain_failure(result, &whole, error);

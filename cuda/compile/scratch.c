@@ -119,7 +119,7 @@ static bool see_out(Scratch *scratch, const char *const *words, pid_t child, con
                     Error *error)
 {
     enum { POLL_MILLISECONDS = 1 };
-    while (!cancel || !atomic_load(cancel)) {
+    while (!was_cancelled(cancel)) {
         pid_t ended = waitpid(child, status, cancel ? WNOHANG : 0);
         if (ended == child) return true;
         if (ended < 0 && errno != EINTR) return FAIL(error, "cannot wait for %s: %s", words[0], strerror(errno));

@@ -4,18 +4,15 @@
 
 #include "cuda/diagnose/inquiry.h"
 #include "cuda/diagnose/line_stride.h"
+#include "cuda/launch/pointer_fields.h"
 
 // A pitch can equal the line's length. Then only an argument that gives it in bytes shows that the kernel uses one.
 static bool has_a_pitch(const Inquiry *inquiry)
 {
     const LineFrame *frame = &inquiry->walk->frame;
     const Kernel *kernel = inquiry->launch->kernel;
-    for (uint32_t i = 0; i < kernel->parameter_count && frame->element > 1; i++) {
-        int64_t value = 0;
-        memcpy(&value, inquiry->launch->arguments + kernel->parameters[i].offset,
-               MIN(kernel->parameters[i].size, sizeof value));
-        if (value == frame->pitch) return true;
-    }
+    for (uint32_t i = 0; i < kernel->field_count && frame->element > 1; i++)
+        if ((int64_t)launch_field_bits(inquiry->launch, &kernel->fields[i]) == frame->pitch) return true;
     return frame->pitch > frame->line_bytes;
 }
 
@@ -103,9 +100,8 @@ static bool is_given_pitch(const Launch *launch, const LineFrame *frame)
 {
     const Kernel *kernel = launch->kernel;
     for (const Parameter *field = kernel->fields; field < kernel->fields + kernel->field_count; field++) {
-        int64_t value = 0;
-        if (field->pointer || field->size > sizeof value) continue;
-        memcpy(&value, launch->arguments + field->offset, field->size);
+        int64_t value = (int64_t)launch_field_bits(launch, field);
+        if (field->pointer || !value) continue;
         if (value == frame->pitch || value == frame->pitch / frame->element || value == frame->pitch / frame->pixel)
             return true;
     }

@@ -39,9 +39,7 @@ static AccessPattern *site_of(AccessPatterns *patterns, const Kernel *kernel, co
     SourceLine source = kernel->instructions[hit->instruction].source;
     for (AccessPattern *site = patterns->items; site < patterns->items + patterns->count; site++) {
         SourceLine own = kernel->instructions[site->instruction].source;
-        if (site->buffer == hit->buffer && site->load == hit->load && own.line == source.line &&
-            own.file == source.file)
-            return site;
+        if (site->buffer == hit->buffer && site->load == hit->load && source_lines_match(own, source)) return site;
     }
     if (patterns->count == MAX_PATTERNS) return NULL;
     AccessPattern *site = &patterns->items[patterns->count++];

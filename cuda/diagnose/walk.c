@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 
+#include "cuda/base/arithmetic.h"
 #include "cuda/diagnose/pairing.h"
 
 enum { WIDEST_PIXEL = 32 };
@@ -236,11 +237,6 @@ int64_t walk_pixels_each(const Walk *walk)
     return whole ? walk->run / walk->frame.pixel : 1;
 }
 
-static int64_t floor_divide(int64_t value, int64_t step)
-{
-    return value / step - (value % step < 0);
-}
-
 static int64_t axis_shift(const Walk *walk, const WalkAxis *axis, const Launch *launch, uint32_t thread)
 {
     const AccessPattern *pattern = walk->pattern;
@@ -262,7 +258,7 @@ LineSpot walk_spot(const Walk *walk, const Launch *launch, const Hit *hit)
     if (plane < walk->frame.bytes) extra %= plane;
     bool passes_lines = pattern->scattered || walk->axis_count > 2 ||
                         (pattern->loop_count && pattern->loops[pattern->loop_count - 1].step % stride == 0);
-    int64_t line = floor_divide(pattern->origin, stride) + (passes_lines ? floor_divide(extra, stride) : 0);
+    int64_t line = divide_down(pattern->origin, stride) + (passes_lines ? divide_down(extra, stride) : 0);
     return (LineSpot){pattern->origin + extra - line * stride + along, line + across / stride};
 }
 

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "cuda/base/compare.h"
 #include "cuda/explain/value_text.h"
 #include "cuda/launch/element.h"
 
@@ -12,12 +13,6 @@ typedef struct {
     uint64_t address;
     uint8_t value; // 0 for an atomic
 } StoredByte;
-
-static int compare_bytes(const void *first, const void *second)
-{
-    uint64_t a = ((const StoredByte *)first)->address, b = ((const StoredByte *)second)->address;
-    return (a > b) - (a < b);
-}
 
 // By address; NULL for too many.
 static GArray *stored_bytes(StepReader reader, const Launch *launch)
@@ -30,7 +25,7 @@ static GArray *stored_bytes(StepReader reader, const Launch *launch)
             g_array_append_val(bytes, ((StoredByte){step.address + i, step.bytes ? step.bytes[i] : 0}));
         if (bytes->len > MOST_BYTES) return NULL;
     }
-    g_array_sort(bytes, compare_bytes);
+    g_array_sort(bytes, compare_uint64);
     StoredByte *all = (StoredByte *)bytes->data;
     guint kept = 0;
     for (guint i = 0; i < bytes->len; i++)

@@ -23,11 +23,6 @@ typedef struct {
     Language language;
 } Listing;
 
-static inline bool source_lines_match(SourceLine a, SourceLine b)
-{
-    return a.file == b.file && a.line == b.line;
-}
-
 enum { NOT_LISTED = INT32_MAX };
 
 uint32_t listing_find(const Listing *listing, SourceLine source); // an index into `lines`, or NOT_LISTED

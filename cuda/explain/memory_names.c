@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "cuda/base/arithmetic.h"
 #include "cuda/launch/cells.h"
 #include "cuda/launch/pointer_fields.h"
 
@@ -65,11 +66,6 @@ static const DebugType *vector_of(MemoryNames *names, const DebugType *item, uin
     return arena_copy(&names->arena, &vector, sizeof vector);
 }
 
-static int64_t floor_divide(int64_t offset, uint64_t size)
-{
-    return offset / (int64_t)size - (offset % (int64_t)size < 0);
-}
-
 static const DebugMember *member_holding(const DebugType *type, uint64_t offset, uint64_t size)
 {
     for (const DebugMember *member = type->members; member < type->members + type->member_count; member++)
@@ -85,7 +81,7 @@ static TypedRun descend(const DebugType *type, bool indexed, int64_t offset, uin
         uint64_t own_size = debug_type_size(type);
         if (indexed && !own_size) break;
         if (indexed) {
-            int64_t index = floor_divide(offset, own_size);
+            int64_t index = divide_down(offset, (int64_t)own_size);
             offset -= index * (int64_t)own_size;
             g_string_append_printf(name, "[%" PRId64, index);
             bool is_run = !offset && size > own_size && size % own_size == 0;
@@ -201,12 +197,6 @@ void memory_names_free(MemoryNames *names)
     g_array_unref(names->roots);
     arena_free(names->arena);
     g_free(names);
-}
-
-const Variable *small_variable_at(const Kernel *kernel, uint64_t address)
-{
-    uint64_t window = address >> SMALL_WINDOW_BITS;
-    return window && window <= kernel->small_variable_count ? &kernel->variables[window - 1] : NULL;
 }
 
 // Local variables may share a window, so an address belongs to one only from its start to its end.

@@ -31,5 +31,3 @@ const char *memory_name_handle(const MemoryNames *names, uint64_t handle); // of
 // The variable of the user's that the address is in or near: an index into the SourceMap's, or NO_VARIABLE.
 enum { NO_VARIABLE = INT32_MAX };
 uint32_t memory_variable_at(const MemoryNames *names, uint64_t address);
-
-const Variable *small_variable_at(const Kernel *kernel, uint64_t address); // the one whose window it is in, or NULL

@@ -126,9 +126,8 @@ static void add_entry(StepLog *log, const Event *event, uint32_t warp)
 static bool starts_unset(const StepLog *log, const Event *event, uint64_t offset)
 {
     uint32_t buffer = launch_buffer_at(log->launch, event->origin);
-    const Blob *unset = buffer == NO_BUFFER ? NULL : log->launch->buffers[buffer].unset;
     return event->space == SPACE_SHARED ||
-           (unset && offset / 8 < unset->size && unset->data[offset / 8] >> offset % 8 & 1);
+           (buffer != NO_BUFFER && buffer_starts_unset(&log->launch->buffers[buffer], offset));
 }
 
 // Gives the lanes that read only unset bytes. The extern shared arrays have several addresses, but one place.
@@ -181,7 +180,7 @@ static bool hear(const Event *event)
         add_entry(log, event, warp);
     log->is_full |= log->has_independent_warps && log->reach == KEEPS_BLOCK && log->event_count > QUICK_EVENTS;
     log->is_cut_short = log->is_full || ++log->event_count > MOST_EVENTS;
-    return !log->is_cut_short && !(log->cancel && atomic_load(log->cancel));
+    return !log->is_cut_short && !was_cancelled(log->cancel);
 }
 
 static void undo_stores(StepLog *log)
@@ -219,7 +218,7 @@ static bool run_block(StepLog *log, Error *error)
     bool ran = replayer_run(log->replayer, &replay, error);
     undo_stores(log);
     log->is_cut_short |= stopped;
-    log->is_valid = ran && (!log->cancel || !atomic_load(log->cancel) || FAIL(error, "cancelled"));
+    log->is_valid = ran && (!was_cancelled(log->cancel) || FAIL(error, "cancelled"));
     return log->is_valid;
 }
 

@@ -96,9 +96,8 @@ static void find_target(const FormReader *reader, AddressForm *address)
         polynomial_add_term(&address->offset, (Monomial){-term->coefficient, {term->atoms[0]}});
         return;
     }
-    uint64_t window = (uint32_t)polynomial_constant_term(&address->offset) >> SMALL_WINDOW_BITS;
-    if (!window || window > kernel->small_variable_count) return;
-    address->variable = &kernel->variables[window - 1];
+    address->variable = small_variable_at(kernel, (uint32_t)polynomial_constant_term(&address->offset));
+    if (!address->variable) return;
     polynomial_add_term(&address->offset, (Monomial){.coefficient = -(int64_t)address->variable->address});
 }
 

@@ -176,5 +176,5 @@ bool infer_launch(const GivenLaunch *given, const TrialMaker *trials, GArray *as
     }
     g_free(draft);
     sketch_release(&sketch);
-    return bound && (!trials->cancel || !atomic_load(trials->cancel) || FAIL(error, "cancelled"));
+    return bound && (!was_cancelled(trials->cancel) || FAIL(error, "cancelled"));
 }

@@ -50,16 +50,12 @@ static void add_bytes(const Launch *launch, ElementSet *set, uint32_t buffer, ui
     atomic_raise64(&set->end, end);
 }
 
-static bool is_on_line(const Instruction *instruction, SourceLine line)
-{
-    return instruction->source.file == line.file && instruction->source.line == line.line;
-}
-
 static uint32_t lanes_linked(const LinkSearch *search, const Event *access, uint32_t ran_line)
 {
     const LinkSource *link = search->link;
     if (link->kind == LINK_LINE) {
-        if (is_on_line(&search->launch->kernel->instructions[access->instruction], link->line)) return UINT32_MAX;
+        if (source_lines_match(search->launch->kernel->instructions[access->instruction].source, link->line))
+            return UINT32_MAX;
         return access->access == ACCESS_LOAD || !search->by_thread ? 0 : ran_line;
     }
     uint32_t lanes = 0;
@@ -90,7 +86,7 @@ static bool follow_accesses(LinkSearch *search, const CheckOutcome *outcome, con
     const Kernel *kernel = search->launch->kernel;
     g_autofree uint8_t *on_line = g_malloc0(kernel->instruction_count);
     for (uint32_t i = 0; search->by_thread && i < kernel->instruction_count; i++)
-        on_line[i] = is_on_line(&kernel->instructions[i], search->link->line);
+        on_line[i] = source_lines_match(kernel->instructions[i].source, search->link->line);
     uint32_t buffers = (1U << search->linked->read.buffer | 1U << search->linked->written.buffer) & ~(1U << NO_BUFFER);
     Replay replay = {.hear = hear,
                      .events = {.buffers = buffers, .kinds = search->by_thread ? 1U << EVENT_STEP : 0},

@@ -2,6 +2,7 @@
 // asked for, and races are those that the race check's own shadow finds.
 #include "cuda/inspect/tile.h"
 
+#include "cuda/base/arithmetic.h"
 #include "cuda/checks/order_shadow.h"
 #include "cuda/checks/replay.h"
 #include "cuda/inspect/tile_arrays.h"
@@ -274,11 +275,6 @@ void shared_tile_free(SharedTile *tile)
     g_array_unref(tile->intervals);
     g_array_unref(tile->requests);
     g_free(tile);
-}
-
-static int64_t divide_down(int64_t number, int64_t divisor)
-{
-    return (number - (number < 0 ? divisor - 1 : 0)) / divisor;
 }
 
 void tile_request_cells(const SharedTile *tile, const TileRequest *request, uint32_t lane, int64_t *first,

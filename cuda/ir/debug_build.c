@@ -74,7 +74,7 @@ Blob *debug_build_ptx(DebugBuild *build, const atomic_bool *cancel, Error *error
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&build->making);
     if (!build->is_settled) {
         build->ptx = build->recipe.make(build->recipe.context, cancel, &build->failure);
-        build->is_settled = build->ptx || !cancel || !atomic_load(cancel);
+        build->is_settled = build->ptx || !was_cancelled(cancel);
     }
     if (!build->ptx) error_copy(error, &build->failure);
     return build->ptx;

@@ -66,6 +66,11 @@ typedef struct {
     uint32_t file, line; // index into the kernel's files; in the user's own code where a library call was inlined
 } SourceLine;
 
+static inline bool source_lines_match(SourceLine a, SourceLine b)
+{
+    return a.file == b.file && a.line == b.line;
+}
+
 typedef struct {
     // What instruction_decode() reads from the spelling.
     const char *spelling; // "mad.lo.s32": only for messages, and for writing PTX

@@ -7,6 +7,7 @@
 #include "cuda/base/architecture.h"
 #include "cuda/base/blob.h"
 #include "cuda/base/error.h"
+#include "cuda/ir/address.h"
 #include "cuda/ir/instruction.h"
 
 // Every variable's place is a multiple of this, whatever it declares. An access that is aligned within its variable is
@@ -96,6 +97,13 @@ typedef struct Kernel {
     const struct SourceMap *source_map;   // only in a kernel from kernel_with_debug_info() (cuda/ir/source_map.h)
     void *storage;                        // owns everything above
 } Kernel;
+
+// The variable in whose small window an address lies, or NULL.
+static inline const Variable *small_variable_at(const Kernel *kernel, uint64_t address)
+{
+    uint64_t index = (address >> SMALL_WINDOW_BITS) - 1;
+    return index < kernel->small_variable_count ? &kernel->variables[index] : NULL;
+}
 
 Kernel *kernel_retain(Kernel *kernel); // NULL is fine for both
 void kernel_release(Kernel *kernel);

@@ -1,6 +1,8 @@
 // Backwards over the stretch until nothing changes, with a bit each for 64 registers at a time.
 #include "cuda/ir/liveness.h"
 
+#include "cuda/ir/detour.h"
+
 enum { BATCH = 64 };
 
 static uint64_t bits_of(const Operand *operand, uint32_t base)
@@ -38,9 +40,7 @@ static bool spread(const Instruction *instructions, uint32_t first, uint32_t cou
     bool changed = false;
     for (uint32_t i = count; i--;) {
         const Instruction *at = &instructions[first + i];
-        bool leaves =
-            at->role == ROLE_BRANCH || at->role == ROLE_EXIT || at->role == ROLE_TRAP || at->role == ROLE_ASSERT;
-        uint64_t after = leaves && at->guard.kind == OPERAND_NONE ? 0 : uses[i + 1].live;
+        uint64_t after = instruction_redirects(at) && at->guard.kind == OPERAND_NONE ? 0 : uses[i + 1].live;
         if (at->role == ROLE_BRANCH && at->target - first < count) after |= uses[at->target - first].live;
         uint64_t live = uses[i].reads | (after & ~uses[i].kills);
         changed |= live != uses[i].live;

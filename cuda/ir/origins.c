@@ -34,10 +34,8 @@ static uint64_t origins_in_memory(const Kernel *kernel, const Instruction *acces
     bool fixed = dataflow_fixed_address(kernel, access, &address);
     uint64_t offset = address + item * size - kernel->variables[0].address;
     if (access->space != SPACE_PARAM && (!fixed || offset >= kernel->parameter_bytes)) {
-        uint64_t index = (address >> SMALL_WINDOW_BITS) - 1;
-        return fixed && index < kernel->small_variable_count && kernel->variables[index].space == SPACE_LOCAL
-                   ? 0
-                   : ORIGIN_DATA;
+        const Variable *variable = fixed ? small_variable_at(kernel, address) : NULL;
+        return variable && variable->space == SPACE_LOCAL ? 0 : ORIGIN_DATA;
     }
     uint64_t origins = 0;
     for (uint32_t i = 0; i < kernel->parameter_count; i++) {

@@ -36,6 +36,12 @@ typedef struct {
 
 void buffer_set_name(Buffer *buffer, const char *name); // interns it, and drops the key
 
+static inline bool buffer_starts_unset(const Buffer *buffer, uint64_t byte)
+{
+    const Blob *unset = buffer->unset;
+    return unset && byte / 8 < unset->size && unset->data[byte / 8] >> byte % 8 & 1;
+}
+
 // Its name in JSON and in a line of options.
 static inline const char *buffer_key(const Buffer *buffer)
 {

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "cuda/base/intern.h"
+#include "cuda/launch/pointer_fields.h"
 #include "cuda/mend/model_arithmetic.h"
 #include "cuda/mend/model_reading.h"
 
@@ -280,8 +281,7 @@ ModelValue model_call(Model *model, const CodeToken *parameters, const CodeState
 static ModelValue value_of_argument(Model *model, const Parameter *field)
 {
     const Launch *launch = model->launch;
-    uint64_t bits = 0;
-    memcpy(&bits, launch->arguments + field->offset, MIN(field->size, sizeof bits));
+    uint64_t bits = launch_field_bits(launch, field);
     if (field->pointer) {
         uint32_t buffer = launch_buffer_at(launch, bits);
         if (buffer == NO_BUFFER) return value_unknown(model);

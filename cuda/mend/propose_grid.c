@@ -1,6 +1,7 @@
 // A grid that reaches the whole output: rounded up, with its sides changed round, or with a side that it lacked.
 #include "cuda/base/intern.h"
 #include "cuda/ir/kernel_info.h"
+#include "cuda/launch/pointer_fields.h"
 #include "cuda/mend/code_search.h"
 #include "cuda/mend/launch_text.h"
 #include "cuda/mend/proposal.h"
@@ -144,10 +145,8 @@ static const char *argument_with(const GridEditor *editor, uint64_t wanted, uint
         CodeRange argument = {rest.first, range_find(rest, ",")};
         rest.first = argument.end + 1;
         const Parameter *parameter = &kernel->parameters[i];
-        uint64_t value = 0;
-        if (parameter->pointer || parameter->size > sizeof value || *taken >> i & 1) continue;
-        memcpy(&value, editor->launch->arguments + parameter->offset, parameter->size);
-        if (value != wanted) continue;
+        if (parameter->pointer || parameter->size > sizeof(uint64_t) || *taken >> i & 1) continue;
+        if (launch_field_bits(editor->launch, parameter) != wanted) continue;
         *taken |= 1U << i;
         return range_text(argument);
     }

@@ -3,6 +3,7 @@
 #include "cuda/analyse/size_condition.h"
 #include "cuda/infer/atoms.h"
 #include "cuda/launch/element.h"
+#include "cuda/launch/pointer_fields.h"
 
 bool host_launches_differ(const HostLaunch *a, const HostLaunch *b)
 {
@@ -16,10 +17,8 @@ static const Formula *value_in_launch(const Formula *part, const void *context)
         if (part == block_side(axis)) return formula_integer(dim3_side(launch->block, axis));
     if (part->kind != FORMULA_FIELD) return part;
     const Parameter *field = &launch->kernel->fields[part->field];
-    int64_t value = 0;
-    if (field->pointer || field->size > sizeof value || type_is_float(field->scalar)) return NULL;
-    memcpy(&value, launch->arguments + field->offset, field->size);
-    return formula_integer(value);
+    if (field->pointer || field->size > sizeof(int64_t) || type_is_float(field->scalar)) return NULL;
+    return formula_integer((int64_t)launch_field_bits(launch, field));
 }
 
 static bool evaluate_sides(const Formula *const formulas[3], const Launch *launch, Dim3 *size)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "cuda/base/intern.h"
+#include "cuda/launch/pointer_fields.h"
 #include "cuda/mend/model_reading.h"
 
 enum { MOST_SINGLES = 32 };
@@ -140,8 +141,7 @@ const char *model_pointee(const Model *model, uint32_t buffer, bool with_const)
     const Launch *launch = model->launch;
     const Kernel *kernel = launch->kernel;
     for (const Parameter *field = kernel->fields; field < kernel->fields + kernel->field_count; field++) {
-        uint64_t address = 0;
-        memcpy(&address, launch->arguments + field->offset, MIN(field->size, sizeof address));
+        uint64_t address = launch_field_bits(launch, field);
         if (!field->pointer || launch_buffer_at(launch, address) != buffer || !strchr(field->type_name, '*')) continue;
         const char *type =
             field->type_name + (!with_const && starts_with(field->type_name, "const ") ? strlen("const ") : 0);

@@ -6,6 +6,7 @@
 #include <dwarf.h>
 #include <stdlib.h>
 
+#include "cuda/base/compare.h"
 #include "cuda/ptx/name_table.h"
 
 static void append_values(Lexer *lexer, guint width, DwarfSection *section)
@@ -283,15 +284,9 @@ void dwarf_clear(Dwarf *dwarf)
     g_array_unref(dwarf->range_starts);
 }
 
-static int compare_offsets(const void *offset, const void *entry)
-{
-    uint64_t a = *(const uint64_t *)offset, b = ((const DwarfEntry *)entry)->offset;
-    return (a > b) - (a < b);
-}
-
 const DwarfEntry *dwarf_entry_at(const Dwarf *dwarf, uint64_t offset)
 {
-    return bsearch(&offset, dwarf->entries->data, dwarf->entries->len, sizeof(DwarfEntry), compare_offsets);
+    return bsearch(&offset, dwarf->entries->data, dwarf->entries->len, sizeof(DwarfEntry), compare_uint64);
 }
 
 // An inlined method leads to its definition, and that to its declaration in the class.

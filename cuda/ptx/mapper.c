@@ -5,6 +5,7 @@
 
 #include <dwarf.h>
 
+#include "cuda/base/compare.h"
 #include "cuda/base/limits.h"
 #include "cuda/ir/merges.h"
 #include "cuda/ptx/debug_reader.h"
@@ -361,19 +362,13 @@ static void bind_merges_at_once(SourceMapper *mapper, const Kernel *kernel)
     g_free(blocks);
 }
 
-static int compare_bindings(const void *first, const void *second)
-{
-    const SourceBinding *a = first, *b = second;
-    return (a->instruction > b->instruction) - (a->instruction < b->instruction);
-}
-
 void mapper_finish(Lowering *lowering)
 {
     SourceMapper *mapper = lowering->mapper;
     if (!mapper) return;
     bind_merges_at_once(mapper, lowering->kernel);
     bind_at_writers(mapper, lowering->kernel);
-    g_array_sort(mapper->bindings, compare_bindings);
+    g_array_sort(mapper->bindings, compare_uint32);
     SourceMap *map = arena_allocate(&lowering->arena, sizeof *map);
     map->calls = lowering_keep(lowering, mapper->calls, &map->call_count);
     map->variables = lowering_keep(lowering, mapper->variables, &map->variable_count);

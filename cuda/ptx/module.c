@@ -206,7 +206,7 @@ Module *module_compile(const char *path, Blob *source, const CompileOptions *opt
     module->debug_build = compilation.debug_ptx
                               ? debug_build_of_ptx(path, source, compilation.debug_ptx)
                               : debug_build_of_job(&compilation.job, g_steal_pointer(&compilation.spares), source);
-    if (!options || !options->cancel || !atomic_load(options->cancel)) return module;
+    if (!options || !was_cancelled(options->cancel)) return module;
     error_set(error, "cancelled"); // and what was cut short must not be kept
     module_free(module);
     return NULL;

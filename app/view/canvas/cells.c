@@ -68,10 +68,10 @@ static void owner_lines(const Frame *frame, const ElementSample *sample, CellLin
 
 static bool was_never_set(const Frame *frame, const ElementSample *sample)
 {
-    const Blob *unset = frame->buffer->unset;
     if (owner_exists(sample->owner)) return false;
-    if (!unset) return frame->scene->record->of_program && !frame->buffer->contents; // as it was allocated
-    return sample->offset / 8 < unset->size && unset->data[sample->offset / 8] >> sample->offset % 8 & 1;
+    if (!frame->buffer->unset)
+        return frame->scene->record->of_program && !frame->buffer->contents; // as it was allocated
+    return buffer_starts_unset(frame->buffer, sample->offset);
 }
 
 // What a raced element holds is chance, as is a contested one's unless its writers agree. Only the result view shows

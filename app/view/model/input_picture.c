@@ -47,7 +47,7 @@ static void mark_unset(const InputPicture *input, const Buffer *buffer)
 {
     const Blob *unset = buffer->unset;
     for (uint64_t byte = 0; unset && byte < 8 * unset->size; byte++)
-        if (unset->data[byte / 8] >> byte % 8 & 1)
+        if (buffer_starts_unset(buffer, byte))
             flaw_map_mark(input->trace.flaws->data, &buffer->shape, FLAW_FROM_UNSET, byte, 1);
 }
 

@@ -69,7 +69,7 @@ static inline DeviceStatus device_abort_for_memory(Device *device)
 
 static inline bool device_is_cancelled(const Device *device)
 {
-    return device->options.cancel && atomic_load(device->options.cancel);
+    return was_cancelled(device->options.cancel);
 }
 
 static inline HostLine device_call_line(const Device *device)

@@ -64,7 +64,7 @@ bool child_start(Child *child, const Executable *program, const ChildOptions *op
 
 bool child_is_cancelled(const Child *child)
 {
-    return child->cancel && atomic_load(child->cancel);
+    return was_cancelled(child->cancel);
 }
 
 static bool receive(Child *child, void *message, size_t size)
