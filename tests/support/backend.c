@@ -26,3 +26,8 @@ Tracer *test_backend(void)
     atexit(destroy_tracer);
     return tracer;
 }
+
+BackendChoice test_backend_choice(void)
+{
+    return tracer_uses_gpu(test_backend()) ? BACKEND_GPU : BACKEND_CPU;
+}

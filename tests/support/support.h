@@ -17,6 +17,7 @@ void require(bool succeeded, const Error *error, const char *file, int line);
 // A tracer on the back end that GRIDLENS_TEST_BACKEND names, kept for the whole program. Call it first in main():
 // where that back end is missing, the program ends as skipped.
 Tracer *test_backend(void);
+BackendChoice test_backend_choice(void);
 
 // Seeded, so that a failure repeats.
 uint64_t random_bits(uint64_t *seed);

@@ -4,28 +4,18 @@
 #include "app/view/controls.h"
 #include "app/view/model/input_pane.h"
 #include "app/view/model/lookups.h"
-#include "app/view/offscreen.h"
-#include "tests/support/support.h"
+#include "tests/support/screen.h"
 
-static Options options;
-static Offscreen offscreen;
 static char *kernel_path;
-
-static void draw(void)
-{
-    g_auto(Error) error = {0};
-    assert_succeeds(viewer_settle(offscreen.viewer, &error) && viewer_draw(offscreen.viewer, &error), &error);
-    assert_int_equal(glGetError(), GL_NO_ERROR);
-}
 
 static Viewer *open_viewer(Request request, const char *keys)
 {
-    g_auto(Error) error = {0};
-    options = (Options){.request = request, .keys = keys, .window_width = 1280, .window_height = 720};
-    options.backend = tracer_uses_gpu(test_backend()) ? BACKEND_GPU : BACKEND_CPU;
-    assert_succeeds(offscreen_open(&offscreen, &options, NULL, &error), &error);
-    draw();
-    return offscreen.viewer;
+    return screen_open((Options){.request = request,
+                                 .keys = keys,
+                                 .window_width = 1280,
+                                 .window_height = 720,
+                                 .backend = test_backend_choice()},
+                       NULL);
 }
 
 // `body` starts on line 5, and has x and y.
@@ -66,7 +56,7 @@ static const Spotlight *point_at(Viewer *viewer, Point point)
 {
     viewer->hovering = true;
     viewer->cursor = point;
-    draw();
+    screen_draw();
     return frame_spotlight(&viewer->frame);
 }
 
@@ -106,7 +96,7 @@ static void an_input_pixel_lights_what_is_made_from_it(void **unused)
     assert_lit(frame_block_reads(&viewer->frame), (Cell){0, 0}, (Cell){17, 17}, 17ULL * 17);
     assert_memory_equal(&before, &viewer->frame.regions, sizeof before);
     controls_key(viewer, "I");
-    draw();
+    screen_draw();
     assert_false(frame_of_input(&viewer->frame, &input));
     assert_memory_equal(&viewer->frame.regions.output, &before.canvas, sizeof(Box));
 }
@@ -116,7 +106,7 @@ static void lanes_warps_and_blocks_light_their_pixels(void **unused)
     (void)unused;
     Viewer *viewer = open_viewer((Request){.width = 60, .height = 40}, NULL);
     controls_click(viewer, over(&viewer->frame, 20, 22));
-    draw();
+    screen_draw();
     assert_lit(&point_at(viewer, over_link(viewer, LINK_THREADS, 256, 0))->written, (Cell){16, 16}, (Cell){16, 16},
                256);
     assert_lit(&point_at(viewer, over_link(viewer, LINK_THREADS, 32, 0))->read, (Cell){16, 22}, (Cell){16, 2}, 32);
@@ -134,7 +124,7 @@ static void a_line_lights_the_pixels_of_the_threads_that_ran_it(void **unused)
     assert_lit(&frame_spotlight(&viewer->frame)->written, (Cell){0, 0}, (Cell){5, 16}, 5ULL * 16);
     assert_int_equal(frame_spotlight(&viewer->frame)->read.count, 0);
     viewer->state.chosen_line.line = 5;
-    draw();
+    screen_draw();
     assert_lit(&frame_spotlight(&viewer->frame)->read, (Cell){0, 0}, (Cell){16, 16}, 256);
     Region unread = input_of(viewer).summary->flawed[FLAW_UNREAD];
     assert_true(unread.count == 256 && unread.left == 16 && unread.right == 31);
@@ -157,7 +147,7 @@ static void a_transposed_input_of_another_size_follows_the_camera(void **unused)
         Point to = {from.x + 11, from.y - 7};
         controls_scroll(viewer, from, 1);
         controls_drag(viewer, from, to);
-        draw();
+        screen_draw();
         input = input_of(viewer);
         Cell after = viewport_cell(pane->viewports.items, to);
         assert_memory_equal(&under, &after, sizeof under);
@@ -176,12 +166,12 @@ static void a_flat_tile_is_folded_and_its_cells_lead_to_pixels(void **unused)
         "__syncthreads();\nout[y * w + x] = tile[u * 11 + v];",
         NULL);
     controls_click(viewer, over(&viewer->frame, 10, 9));
-    draw();
+    screen_draw();
     const SharedTile *tile = frame_tile(&viewer->frame);
     assert_true(tile->block == 5 && tile->interval == 1 && tile_array(tile, 0)->columns == 11);
     controls_key(viewer, "(");
     controls_key(viewer, "(");
-    draw();
+    screen_draw();
     assert_int_equal(frame_tile(&viewer->frame)->interval, 0);
     const Spotlight *spotlight = point_at(viewer, over_link(viewer, LINK_CELL, 64, 2 * 11 + 5));
     assert_lit(&spotlight->read, (Cell){13, 10}, (Cell){1, 1}, 1);
@@ -189,7 +179,7 @@ static void a_flat_tile_is_folded_and_its_cells_lead_to_pixels(void **unused)
     for (LowerPane pane = 0; pane < LOWER_COUNT; pane++) {
         assert_int_equal(viewer->state.lower, pane);
         controls_key(viewer, "u");
-        draw();
+        screen_draw();
     }
 }
 
@@ -219,7 +209,7 @@ static void a_flat_array_is_tall_and_shows_its_idle_threads(void **unused)
     assert_true(frame->placement.known && frame->plane.reach.x > frame->plane.size.x);
     assert_int_equal(frame->plane.reach.x, launch_threads(frame->launch));
     viewer->state.camera = (Camera){.zoom = 2, .x = 10, .y = 0.5};
-    draw();
+    screen_draw();
     assert_true(frame->viewports.items->scale_y >= 4 * frame->size);
 }
 

@@ -2,39 +2,20 @@
 #include "app/view/controls.h"
 #include "app/view/model/findings.h"
 #include "app/view/model/lesson_state.h"
-#include "app/view/offscreen.h"
-#include "tests/support/support.h"
-
-static Options options;
-static Offscreen offscreen;
-
-static void draw(void)
-{
-    g_auto(Error) error = {0};
-    assert_succeeds(viewer_settle(offscreen.viewer, &error) && viewer_draw(offscreen.viewer, &error), &error);
-}
+#include "tests/support/screen.h"
 
 static Viewer *open_viewer(Request request, const char *keys, uint32_t width, uint32_t height)
 {
-    g_auto(Error) error = {0};
-    options = (Options){
-        .request = request, .keys = keys, .window_width = width, .window_height = height, .backend = BACKEND_CPU};
-    assert_succeeds(offscreen_open(&offscreen, &options, NULL, &error), &error);
-    draw();
-    return offscreen.viewer;
-}
-
-static int close_viewer(void **unused)
-{
-    (void)unused;
-    offscreen_close(&offscreen);
-    return 0;
+    return screen_open(
+        (Options){
+            .request = request, .keys = keys, .window_width = width, .window_height = height, .backend = BACKEND_CPU},
+        NULL);
 }
 
 static void press(const char *key)
 {
     controls_key(offscreen.viewer, key);
-    draw();
+    screen_draw();
 }
 
 static void click(HotspotKind kind, size_t number)
@@ -44,7 +25,7 @@ static void click(HotspotKind kind, size_t number)
         Hotspot spot = g_array_index(spots, Hotspot, i);
         if (spot.kind != kind || spot.number != number) continue;
         controls_click(offscreen.viewer, box_middle(spot.box));
-        draw();
+        screen_draw();
         return;
     }
     fail_msg("nothing of kind %d and number %zu is on show", kind, number);
@@ -136,11 +117,11 @@ static void a_click_on_a_row_of_the_sweep_applies_it(void **unused)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_teardown(every_lesson_opens_from_the_menu_in_its_own_view, close_viewer),
-        cmocka_unit_test_teardown(an_answer_is_held_back_until_it_is_asked_for, close_viewer),
-        cmocka_unit_test_teardown(a_lessons_text_holds_only_for_its_own_launch, close_viewer),
-        cmocka_unit_test_teardown(a_finding_leads_to_its_lesson, close_viewer),
-        cmocka_unit_test_teardown(a_click_on_a_row_of_the_sweep_applies_it, close_viewer),
+        cmocka_unit_test_teardown(every_lesson_opens_from_the_menu_in_its_own_view, screen_close),
+        cmocka_unit_test_teardown(an_answer_is_held_back_until_it_is_asked_for, screen_close),
+        cmocka_unit_test_teardown(a_lessons_text_holds_only_for_its_own_launch, screen_close),
+        cmocka_unit_test_teardown(a_finding_leads_to_its_lesson, screen_close),
+        cmocka_unit_test_teardown(a_click_on_a_row_of_the_sweep_applies_it, screen_close),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

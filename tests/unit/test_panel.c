@@ -3,36 +3,17 @@
 #include "app/view/model/launch_numbers.h"
 #include "app/view/model/question.h"
 #include "app/view/model/source_values.h"
-#include "app/view/offscreen.h"
 #include "tests/support/keys.h"
+#include "tests/support/screen.h"
 
 static const char STENCIL[] = "tests/kernels/stencil.cu";
 enum { OUTER_LOOP = 9, INNER_LOOP = 10, SUM_LINE = 12 };
 
-static Options options;
-static Offscreen offscreen;
-
-static Viewer *redraw(void)
-{
-    g_auto(Error) error = {0};
-    assert_succeeds(viewer_settle(offscreen.viewer, &error) && viewer_draw(offscreen.viewer, &error), &error);
-    return offscreen.viewer;
-}
-
 static Viewer *open_panel(Request request, const char *keys)
 {
-    g_auto(Error) error = {0};
-    options =
-        (Options){.request = request, .keys = keys, .window_width = 1280, .window_height = 720, .backend = BACKEND_CPU};
-    assert_succeeds(offscreen_open(&offscreen, &options, NULL, &error), &error);
-    return redraw();
-}
-
-static int close_panel(void **unused)
-{
-    (void)unused;
-    offscreen_close(&offscreen);
-    return 0;
+    return screen_open(
+        (Options){.request = request, .keys = keys, .window_width = 1280, .window_height = 720, .backend = BACKEND_CPU},
+        NULL);
 }
 
 static Point spot_of(Hotspot sought)
@@ -60,7 +41,7 @@ static void type_into(const char *name, const char *text)
     controls_key(offscreen.viewer, "BackSpace");
     for (; *text; text++) controls_key(offscreen.viewer, *text == ' ' ? "space" : (char[]){*text, '\0'});
     controls_key(offscreen.viewer, "Return");
-    redraw();
+    screen_draw();
 }
 
 static double value_of(const char *name)
@@ -104,13 +85,13 @@ static void nothing_in_the_panel_moves_with_the_pointer(void **unused)
             if (round % 2)
                 viewer->cursor = box_middle(viewport_cell_box(
                     viewer->frame.viewports.items, (Cell){random_between(&seed, 0, 39), random_between(&seed, 0, 29)}));
-            g_autoptr(GArray) now = panel_places(redraw());
+            g_autoptr(GArray) now = panel_places(screen_draw());
             pixels += viewer->frame.subject.kind != SUBJECT_NONE;
             assert_int_equal(now->len, still->len);
             assert_memory_equal(now->data, still->data, now->len * sizeof(Box));
         }
         assert_true(pixels >= 7 && still->len > PANE_COUNT + 6);
-        close_panel(unused);
+        screen_close(unused);
     }
 }
 
@@ -121,18 +102,18 @@ static void the_wheel_scrolls_one_pane_as_far_as_its_text_goes(void **unused)
     const PaneLayout *panes = viewer->frame.panel.panes;
     assert_true(panes[PANE_SOURCE].most_scroll > 0 && panes[PANE_NOTES].most_scroll > 0);
     controls_scroll(viewer, box_middle(panes[PANE_SOURCE].box), -1000);
-    redraw();
+    screen_draw();
     assert_int_equal(panes[PANE_SOURCE].scroll, panes[PANE_SOURCE].most_scroll);
     assert_int_equal(panes[PANE_NOTES].scroll, 0);
     const Listing *listing = frame_explanation(&viewer->frame)->listing;
     spot_of((Hotspot){.kind = HOTSPOT_LINE, .line = listing->lines[listing->line_count - 1].source});
     controls_scroll(viewer, box_middle(panes[PANE_SOURCE].box), 1.0 / 3 + 1e-9);
-    assert_int_equal(redraw()->frame.panel.panes[PANE_SOURCE].scroll, panes[PANE_SOURCE].most_scroll - 1);
+    assert_int_equal(screen_draw()->frame.panel.panes[PANE_SOURCE].scroll, panes[PANE_SOURCE].most_scroll - 1);
 }
 
 static void assert_turns(uint32_t outer, uint32_t inner)
 {
-    const Explanation *explanation = frame_explanation(&redraw()->frame);
+    const Explanation *explanation = frame_explanation(&screen_draw()->frame);
     assert_int_equal(explanation->lines[listing_find(explanation->listing, (SourceLine){0, OUTER_LOOP})].turn, outer);
     assert_int_equal(explanation->lines[listing_find(explanation->listing, (SourceLine){0, INNER_LOOP})].turn, inner);
 }
@@ -165,12 +146,12 @@ static void v_follows_each_writer_of_a_pixel_in_turn(void **unused)
     Viewer *viewer = open_panel((Request){.width = 257, .height = 40, .block = {32, 32, 1}}, "g");
     state_pin(&viewer->state, (Position){.x = 3, .y = 2});
     for (size_t i = 0; i < 4; i++) {
-        assert_int_equal(frame_explanation(&redraw()->frame)->thread, writers[i % 2]);
+        assert_int_equal(frame_explanation(&screen_draw()->frame)->thread, writers[i % 2]);
         assert_int_equal(viewer->frame.subject.thread, writers[i % 2]);
         if (i < 3) controls_key(viewer, "v");
     }
     controls_key(viewer, "Right");
-    assert_int_equal(frame_explanation(&redraw()->frame)->thread, writers[0] + 1);
+    assert_int_equal(frame_explanation(&screen_draw()->frame)->thread, writers[0] + 1);
 }
 
 static void typed_numbers_change_the_launch_and_the_rest_follows(void **unused)
@@ -205,7 +186,7 @@ static void a_member_of_a_struct_changes_alone(void **unused)
         assert_number("s.gain", 2);
         assert_number("level", -4);
         assert_number("s.width", 30);
-        close_panel(unused);
+        screen_close(unused);
     }
 }
 
@@ -215,7 +196,7 @@ static void with_no_pixel_the_source_follows_a_thread_at_fault(void **unused)
     Viewer *viewer = open_panel((Request){.width = 32, .height = 20}, NULL);
     assert_int_equal(frame_explanation(&viewer->frame)->thread, 9 * 16 + 15); // the writer of a pixel near the middle
     controls_key(viewer, "g");
-    redraw();
+    screen_draw();
     assert_int_equal(frame_explanation(&viewer->frame)->thread, 2 * 256 + 4 * 16); // the first of row 20
 }
 
@@ -248,7 +229,7 @@ static void a_refused_value_says_why_and_loses_nothing(void **unused)
             fail_msg("%s=%s said: %s", refusals[i][0], refusals[i][1], notice);
         assert_true(!viewer->results.failed && viewer->state.pinned && viewer->state.camera.zoom == zoom);
         viewer_order(viewer, false);
-        assert_string_equal(redraw()->frame.scene->options, before);
+        assert_string_equal(screen_draw()->frame.scene->options, before);
     }
 }
 
@@ -260,19 +241,19 @@ static void a_dragged_number_stops_at_its_limit_and_ends_where_it_is_left(void *
     Point at = number_named("blockDim.x");
     assert_true(controls_grab(viewer, at));
     controls_drag(viewer, at, (Point){at.x - 100 * step, at.y});
-    assert_int_equal(redraw()->frame.launch->block.x, 1);
+    assert_int_equal(screen_draw()->frame.launch->block.x, 1);
     controls_drag(viewer, at, (Point){at.x + 100 * step, at.y});
-    assert_int_equal(redraw()->frame.launch->block.x, 1024 / 8);
+    assert_int_equal(screen_draw()->frame.launch->block.x, 1024 / 8);
     for (int i = 0; i <= 3; i++)
         controls_drag(viewer, at, (Point){at.x + (float)i * step, at.y}); // faster than the pictures
-    assert_int_equal(redraw()->frame.launch->block.x, 16 + 3);
+    assert_int_equal(screen_draw()->frame.launch->block.x, 16 + 3);
     controls_release(viewer);
 
     at = number_named("gain");
     controls_grab(viewer, at);
     for (int i = 0; i <= 2; i++) controls_drag(viewer, at, (Point){at.x - (float)i * step, at.y});
     controls_release(viewer);
-    redraw();
+    screen_draw();
     assert_number("gain", 0.48);
     assert_int_equal(viewer->state.panel.edit.stage, EDIT_NONE);
 }
@@ -284,9 +265,9 @@ static void text_grows_and_shrinks_within_what_the_window_holds(void **unused)
     assert_int_equal((int)viewer->frame.size, 11);
     assert_non_null(strstr(viewer->state.notice, "large"));
     controls_key(viewer, "Ctrl+-");
-    assert_int_equal((int)redraw()->frame.size, 10);
+    assert_int_equal((int)screen_draw()->frame.size, 10);
     controls_key(viewer, "Ctrl+0");
-    assert_int_equal((int)redraw()->frame.size, 8);
+    assert_int_equal((int)screen_draw()->frame.size, 8);
 }
 
 static void the_first_awkward_size_is_the_largest(void **unused)
@@ -300,17 +281,17 @@ static void the_first_awkward_size_is_the_largest(void **unused)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_teardown(nothing_in_the_panel_moves_with_the_pointer, close_panel),
-        cmocka_unit_test_teardown(the_wheel_scrolls_one_pane_as_far_as_its_text_goes, close_panel),
-        cmocka_unit_test_teardown(keys_and_clicks_go_through_the_turns_in_the_order_that_they_ran, close_panel),
-        cmocka_unit_test_teardown(v_follows_each_writer_of_a_pixel_in_turn, close_panel),
-        cmocka_unit_test_teardown(typed_numbers_change_the_launch_and_the_rest_follows, close_panel),
-        cmocka_unit_test_teardown(a_member_of_a_struct_changes_alone, close_panel),
-        cmocka_unit_test_teardown(with_no_pixel_the_source_follows_a_thread_at_fault, close_panel),
-        cmocka_unit_test_teardown(a_refused_value_says_why_and_loses_nothing, close_panel),
-        cmocka_unit_test_teardown(a_dragged_number_stops_at_its_limit_and_ends_where_it_is_left, close_panel),
-        cmocka_unit_test_teardown(text_grows_and_shrinks_within_what_the_window_holds, close_panel),
-        cmocka_unit_test_teardown(the_first_awkward_size_is_the_largest, close_panel),
+        cmocka_unit_test_teardown(nothing_in_the_panel_moves_with_the_pointer, screen_close),
+        cmocka_unit_test_teardown(the_wheel_scrolls_one_pane_as_far_as_its_text_goes, screen_close),
+        cmocka_unit_test_teardown(keys_and_clicks_go_through_the_turns_in_the_order_that_they_ran, screen_close),
+        cmocka_unit_test_teardown(v_follows_each_writer_of_a_pixel_in_turn, screen_close),
+        cmocka_unit_test_teardown(typed_numbers_change_the_launch_and_the_rest_follows, screen_close),
+        cmocka_unit_test_teardown(a_member_of_a_struct_changes_alone, screen_close),
+        cmocka_unit_test_teardown(with_no_pixel_the_source_follows_a_thread_at_fault, screen_close),
+        cmocka_unit_test_teardown(a_refused_value_says_why_and_loses_nothing, screen_close),
+        cmocka_unit_test_teardown(a_dragged_number_stops_at_its_limit_and_ends_where_it_is_left, screen_close),
+        cmocka_unit_test_teardown(text_grows_and_shrinks_within_what_the_window_holds, screen_close),
+        cmocka_unit_test_teardown(the_first_awkward_size_is_the_largest, screen_close),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,30 +8,21 @@
 #include "app/view/controls.h"
 #include "app/view/model/findings.h"
 #include "app/view/model/question.h"
-#include "app/view/offscreen.h"
 #include "cuda/analyse/analyse.h"
 #include "tests/support/keys.h"
+#include "tests/support/screen.h"
 #include "tests/support/snippet.h"
 
-static Options options;
-static Offscreen offscreen;
 static Recording *recording;
-
-static void draw(void)
-{
-    g_auto(Error) error = {0};
-    assert_succeeds(viewer_settle(offscreen.viewer, &error) && viewer_draw(offscreen.viewer, &error), &error);
-    assert_int_equal(glGetError(), GL_NO_ERROR);
-}
 
 static Viewer *open_viewer(Request request, const char *keys)
 {
-    g_auto(Error) error = {0};
-    options = (Options){.request = request, .keys = keys, .window_width = 1000, .window_height = 700};
-    options.backend = tracer_uses_gpu(test_backend()) ? BACKEND_GPU : BACKEND_CPU;
-    assert_succeeds(offscreen_open(&offscreen, &options, NULL, &error), &error);
-    draw();
-    return offscreen.viewer;
+    return screen_open((Options){.request = request,
+                                 .keys = keys,
+                                 .window_width = 1000,
+                                 .window_height = 700,
+                                 .backend = test_backend_choice()},
+                       NULL);
 }
 
 static int close_viewer(void **unused)
@@ -55,11 +46,11 @@ static void hovering_names_the_owner_in_every_layout(void **unused)
     viewer->hovering = true;
     for (int round = 0; round < 12; round++) {
         controls_key(viewer, round % 2 ? "l" : "f");
-        draw();
+        screen_draw();
         uint32_t x = random_between(&seed, 0, 69);
         uint32_t y = random_between(&seed, 0, 44);
         viewer->cursor = over(viewer, x, y);
-        draw();
+        screen_draw();
         uint32_t thread = (y / 4 * 9 + x / 8) * 32 + y % 4 * 8 + x % 8;
         assert_int_equal(viewer->frame.subject.thread, thread);
         assert_int_equal(frame_inspection(&viewer->frame)->visitors.accesses.items[0].thread, thread);
@@ -72,7 +63,7 @@ static void a_click_pins_a_pixel_and_finds_both_its_writers(void **unused)
     (void)unused;
     Viewer *viewer = open_viewer((Request){.width = 257, .height = 257, .block = {32, 32, 1}}, "g");
     controls_click(viewer, over(viewer, 3, 2));
-    draw();
+    screen_draw();
     const Details *writers = &frame_inspection(&viewer->frame)->visitors;
     assert_int_equal(writers->accesses.items[0].thread, 2 * 32 + 3);
     assert_int_equal(writers->accesses.items[writers->accesses.count - 1].thread, 8 * 1024 + 1 * 32 + 4);
@@ -86,7 +77,7 @@ static void an_input_pixel_names_the_readers_of_every_channel(void **unused)
     (void)unused;
     Viewer *viewer = open_viewer((Request){.width = 20, .height = 10, .mapping = MAPPING_CHANNEL}, "Tab");
     controls_click(viewer, over(viewer, 3, 2));
-    draw();
+    screen_draw();
     assert_int_equal(frame_inspection(&viewer->frame)->visitors.accesses.count, 4);
 }
 
@@ -97,7 +88,7 @@ static void a_click_on_a_finding_goes_to_it(void **unused)
     const Hotspot *spot = &g_array_index(viewer->renderer.painter.hotspots, Hotspot, 0);
     while (spot->kind != HOTSPOT_FINDING) spot++;
     controls_click(viewer, box_middle(spot->box));
-    draw();
+    screen_draw();
     const Subject *subject = &viewer->frame.subject;
     assert_true(viewer->state.pinned && frame_is_close(&viewer->frame) && !subject->written);
     assert_in_range(subject->at.x, 288, 299);
@@ -116,7 +107,7 @@ static void with_no_pixel_chosen_a_telling_thread_is_followed(void **unused)
     assert_true(place.block.x && place.block.y && place.thread.x && place.thread.y);
 
     controls_key(viewer, "g");
-    draw();
+    screen_draw();
     assert_int_equal(frame->example.reason, EXAMPLE_AT_FAULT);
     Position at;
     assert_true(grid_pixel_under(frame->launch, frame->placement, frame->question.thread, 0, &at));
@@ -128,10 +119,11 @@ static void a_large_launch_is_drawn_first_and_diagnosed_only_once_checked(void *
     (void)unused;
     Viewer *viewer = open_viewer((Request){.width = 20, .height = 10}, NULL);
     controls_key(viewer, "b");
-    draw();
+    screen_draw();
     g_auto(Error) error = {0};
     worker_destroy(viewer->worker);
-    viewer->worker = worker_create(&(WorkerSetup){.tracer = viewer->tracer, .options = &options, .live = true}, &error);
+    viewer->worker =
+        worker_create(&(WorkerSetup){.tracer = viewer->tracer, .options = viewer->options, .live = true}, &error);
     assert_succeeds(viewer->worker, &error);
     viewer->state.request.width = 1400;
     viewer->state.request.height = 1000;
@@ -140,7 +132,7 @@ static void a_large_launch_is_drawn_first_and_diagnosed_only_once_checked(void *
     viewer_await_picture(viewer, INT16_MAX);
     assert_int_equal(viewer->results.picture.stage, PICTURE_UNCHECKED);
     assert_null(viewer->frame.diagnosis);
-    draw();
+    screen_draw();
     assert_int_equal(viewer->results.picture.stage, PICTURE_RECHECKED);
     assert_ptr_equal(viewer->results.diagnosed, viewer->results.picture.scene.record);
     assert_int_equal(viewer->pictures, pictures + 1);
@@ -153,7 +145,7 @@ static void a_drag_carries_the_picture_with_it(void **unused)
     Point from = over(viewer, 30, 20);
     Point to = {from.x + 50, from.y - 70};
     controls_drag(viewer, from, to);
-    draw();
+    screen_draw();
     assert_float_equal(over(viewer, 30, 20).x, to.x, 1);
     assert_float_equal(over(viewer, 30, 20).y, to.y, 1);
 }
@@ -163,16 +155,16 @@ static void dropped_files_open_and_a_bad_picture_loses_nothing(void **unused)
     (void)unused;
     Viewer *viewer = open_viewer((Request){.width = 40, .height = 30}, "b");
     controls_drop(viewer, "CMakeLists.txt");
-    draw();
+    screen_draw();
     assert_non_null(strstr(viewer->state.notice, "CMakeLists.txt"));
     assert_false(viewer->results.failed);
     assert_int_equal(viewer->frame.buffer->shape.width, 40);
     controls_drop(viewer, "tests/golden/view-blocks.png");
-    draw();
+    screen_draw();
     assert_int_equal(viewer->frame.buffer->shape.width, 240);
     assert_int_equal(viewer->frame.launch->block.x, 32);
     controls_drop(viewer, "tests/cases/copy-no-guard.cu");
-    draw();
+    screen_draw();
     assert_string_equal(viewer->frame.launch->kernel->name, "copy");
 }
 
@@ -181,11 +173,11 @@ static void an_animation_runs_again_without_a_new_diagnosis(void **unused)
     (void)unused;
     Viewer *viewer = open_viewer((Request){.builtin = "hue", .width = 40, .height = 30}, NULL);
     controls_click(viewer, over(viewer, 2, 2));
-    draw();
+    screen_draw();
     Subject before = viewer->frame.subject;
     uint32_t serial = viewer->results.picture.serial;
     assert_true(viewer_advance(viewer, 1.5));
-    draw();
+    screen_draw();
     assert_int_equal(viewer->results.picture.serial, serial);
     assert_memory_not_equal(before.samples, viewer->frame.subject.samples, sizeof before.samples);
 }
@@ -204,7 +196,7 @@ static void playback_runs_to_its_end(void **unused)
 static Blob *read_frame(void)
 {
     g_auto(Error) error = {0};
-    draw();
+    screen_draw();
     Blob *pixels = blob_create(3 * (size_t)offscreen.surface.width * (size_t)offscreen.surface.height, &error);
     assert_succeeds(pixels, &error);
     glReadPixels(0, 0, offscreen.surface.width, offscreen.surface.height, GL_RGB, GL_UNSIGNED_BYTE, pixels->data);
@@ -290,7 +282,7 @@ static void findings_outlast_repeats_and_go_with_their_launch(void **unused)
     FindingKind kind = frame_finding(frame, 0)->kind;
     for (int i = 0; i < 3; i++) {
         viewer_repeat(viewer);
-        draw();
+        screen_draw();
         assert_ptr_not_equal(frame->scene->record, viewer->results.diagnosed);
         assert_int_equal(frame_launch_findings(frame), count);
         assert_int_equal(frame_finding(frame, 0)->kind, kind);
@@ -386,14 +378,12 @@ static void record_part(Part part)
 
 static Viewer *open_parts(const Part *parts, size_t count, bool bare)
 {
-    g_auto(Error) error = {0};
     recording = recording_create();
     for (size_t i = 0; i < count; i++) record_part(parts[i]);
-    options = (Options){.window_width = bare ? 240 : 1280, .window_height = bare ? 200 : 800, .no_panel = bare};
-    options.backend = tracer_uses_gpu(test_backend()) ? BACKEND_GPU : BACKEND_CPU;
+    Options options = {.window_width = bare ? 240 : 1280, .window_height = bare ? 200 : 800, .no_panel = bare};
+    options.backend = test_backend_choice();
     options.launch_number = 1;
-    assert_succeeds(offscreen_open(&offscreen, &options, recording, &error), &error);
-    return offscreen.viewer;
+    return screen_open(options, recording);
 }
 
 static Blob *read_part(Viewer *viewer, size_t launch, uint32_t slice, int channel)
@@ -500,7 +490,7 @@ static void the_next_fault_may_be_in_another_slice_or_channel(void **unused)
     viewer->state.slice = 1;
     for (size_t i = 0; i < COUNT_OF(stops); i++) {
         controls_key(viewer, "e");
-        draw();
+        screen_draw();
         assert_memory_equal(&subject->at, &stops[i], sizeof *stops);
         assert_false(subject->written);
         assert_int_equal(subject->thread, thread_meant_for(viewer->frame.launch, stops[i]));
@@ -562,7 +552,7 @@ static size_t soak(Viewer *viewer, long presses)
     viewer->state = start;
     for (int i = 0; i < 2; i++) {
         viewer_order(viewer, true);
-        draw();
+        screen_draw();
     }
     shaders_release(&viewer->renderer.shaders);
     glFinish();
