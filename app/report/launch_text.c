@@ -29,7 +29,8 @@ static char *dim3_text(const char *type, Dim3 size)
     return size.y > 1 ? g_strdup_printf("%s(%u, %u)", type, size.x, size.y) : g_strdup_printf("%u", size.x);
 }
 
-char *launch_extents_text(const Launch *launch)
+// As C++ has it: "<<<dim3(38, 24), dim3(16, 16)>>>", or "<<<4, 256>>>". Free it.
+static char *launch_extents_text(const Launch *launch)
 {
     bool is_python = launch->kernel->language == LANGUAGE_PYTHON;
     g_autofree char *grid = dim3_text(is_python ? "" : "dim3", launch->grid);

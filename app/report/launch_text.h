@@ -4,9 +4,6 @@
 #include "app/report/report.h"
 #include "app/report/verdict.h"
 
-// As C++ has it: "<<<dim3(38, 24), dim3(16, 16)>>>", or "<<<4, 256>>>". Free it.
-char *launch_extents_text(const Launch *launch);
-
 // The launch, what it writes and its first finding, on one line. Free it.
 char *launch_summary_text(const Record *record);
 

@@ -43,9 +43,7 @@ const DebugType *scalar_debug_type(PtxType type)
 
 const DebugType *element_debug_type(ElementType element)
 {
-    static const PtxType types[ELEMENT_TYPE_COUNT] = {TYPE_U8,  TYPE_S8,  TYPE_U16, TYPE_S16, TYPE_U32,
-                                                      TYPE_S32, TYPE_F16, TYPE_F32, TYPE_F64};
-    return scalar_debug_type(types[element]);
+    return scalar_debug_type(element_scalars[element]);
 }
 
 static const DebugType *array_of(MemoryNames *names, const DebugType *item, uint64_t length)

@@ -20,11 +20,7 @@ TypedBytes typed_bytes_part(TypedBytes whole, const DebugType *type, uint64_t of
 // The 16-bit floats are structs around their bits.
 static PtxType scalar_of(const DebugType *plain)
 {
-    if (plain->kind == DEBUG_STRUCT && plain->size == 2)
-        return strcmp(plain->name, "__half") == 0          ? TYPE_F16
-               : strcmp(plain->name, "__nv_bfloat16") == 0 ? TYPE_BF16
-                                                           : TYPE_NONE;
-    return plain->kind == DEBUG_SCALAR ? plain->scalar : plain->kind == DEBUG_POINTER ? TYPE_U64 : TYPE_NONE;
+    return plain->kind == DEBUG_POINTER ? TYPE_U64 : debug_type_scalar(plain);
 }
 
 static uint64_t bits_of(TypedBytes value, PtxType type)

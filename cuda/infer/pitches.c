@@ -5,7 +5,8 @@
 
 enum { SAMPLE_STRIDE = 720720 }; // whatever the kernel divides it by leaves nothing over
 
-uint32_t stride_owner(const KernelSketch *sketch, uint32_t field)
+// The pointer whose buffer a stride is taken from, or NO_FIELD.
+static uint32_t stride_owner(const KernelSketch *sketch, uint32_t field)
 {
     const Kernel *kernel = sketch->kernel;
     const char *name = kernel->fields[field].name;

@@ -6,9 +6,6 @@
 // For a number whose purpose is a stride: its buffer's pitch or slice, in the unit that the kernel uses it in.
 const Formula *stride_formula(const Draft *draft, uint32_t field);
 
-// The pointer whose buffer a stride is taken from, or NO_FIELD.
-uint32_t stride_owner(const KernelSketch *sketch, uint32_t field);
-
 // Bytes for each unit of a stride.
 const Formula *stride_unit(const KernelSketch *sketch, uint32_t field);
 

@@ -2,12 +2,21 @@
 
 #include <glib.h>
 
+#include "cuda/base/span.h"
+
 enum { LONGEST_CHAIN = 64 };
 
 const DebugType *debug_type_unaliased(const DebugType *type)
 {
     for (int i = 0; i < LONGEST_CHAIN && type->kind == DEBUG_ALIAS; i++) type = type->target;
     return type;
+}
+
+PtxType debug_type_scalar(const DebugType *unaliased)
+{
+    if (unaliased->size == 2 && span_among(span_of(unaliased->name), "__half Half", ' ')) return TYPE_F16;
+    if (unaliased->size == 2 && span_among(span_of(unaliased->name), "__nv_bfloat16 BFloat16", ' ')) return TYPE_BF16;
+    return unaliased->kind == DEBUG_SCALAR ? unaliased->scalar : TYPE_NONE;
 }
 
 uint64_t debug_type_size(const DebugType *type)

@@ -53,7 +53,8 @@ typedef struct {
 } DebugInfo;
 
 const DebugType *debug_type_unaliased(const DebugType *type);
-uint64_t debug_type_size(const DebugType *type); // 0 where it is not known
+uint64_t debug_type_size(const DebugType *type);       // 0 where it is not known
+PtxType debug_type_scalar(const DebugType *unaliased); // of a number, even a half in its struct; else TYPE_NONE
 
 // "const uchar3*", to g_free().
 char *debug_type_text(const DebugType *type);

@@ -24,12 +24,13 @@ const char *const special_names[SPECIAL_COUNT] = {
 
 const char *const space_names[SPACE_PARAM + 1] = {"", "global", "shared", "local", "const", "param"};
 
+const PtxType element_scalars[ELEMENT_TYPE_COUNT] = {TYPE_U8,  TYPE_S8,  TYPE_U16, TYPE_S16, TYPE_U32,
+                                                     TYPE_S32, TYPE_F16, TYPE_F32, TYPE_F64};
+
 bool element_type_of(PtxType type, ElementType *element)
 {
-    static const PtxType types[ELEMENT_TYPE_COUNT] = {TYPE_U8,  TYPE_S8,  TYPE_U16, TYPE_S16, TYPE_U32,
-                                                      TYPE_S32, TYPE_F16, TYPE_F32, TYPE_F64};
     for (ElementType each = 0; each < ELEMENT_TYPE_COUNT; each++) {
-        if (types[each] != type) continue;
+        if (element_scalars[each] != type) continue;
         *element = each;
         return true;
     }

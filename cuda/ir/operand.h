@@ -37,6 +37,7 @@ extern const char *const special_names[SPECIAL_COUNT]; // "%tid.x"
 
 // False for a type that no buffer's elements can have.
 bool element_type_of(PtxType type, ElementType *element);
+extern const PtxType element_scalars[ELEMENT_TYPE_COUNT];
 
 typedef enum { SPACE_GENERIC, SPACE_GLOBAL, SPACE_SHARED, SPACE_LOCAL, SPACE_CONST, SPACE_PARAM } Space;
 

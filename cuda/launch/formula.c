@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "cuda/base/intern.h"
+#include "cuda/base/text.h"
 
 enum { LONGEST_TEXT = 2000, DEEPEST = LIMIT_NESTING / 2 - 2 }; // reading one level back may nest twice
 
@@ -36,12 +37,8 @@ const Formula *formula_number(Number number)
     if (!number_is_real(number)) return formula_integer(number.integer);
     if (!isfinite(number.real)) return NULL;
     bool single = number.kind == NUMBER_FLOAT;
-    char digits[32];
-    for (int count = 6; count <= 17; count++) {
-        g_snprintf(digits, sizeof digits, "%.*g", count, number.real);
-        if ((single ? strtof(digits, NULL) : strtod(digits, NULL)) == number.real) break;
-    }
-    const char *text = intern_printf("%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0", single ? "f" : "");
+    ShortestReal digits = shortest_real(number.real, single);
+    const char *text = intern_printf("%s%s%s", digits.text, strpbrk(digits.text, ".e") ? "" : ".0", single ? "f" : "");
     return intern_formula((Formula){FORMULA_NUMBER, text, number, .real = true});
 }
 

@@ -207,7 +207,8 @@ void edit_remove(Proposal *proposal, const CodeStatement *statement)
         edit_span(proposal, first->file, span_between(span_end(first[-1].text), span_end(last->text)), "");
 }
 
-void edit_indent(Proposal *proposal, CodeRange range, bool deeper)
+// Moves the lines of some tokens by one level of indentation, to the right or the left.
+static void edit_indent(Proposal *proposal, CodeRange range, bool deeper)
 {
     if (range_is_empty(range)) return;
     Span level = one_level(code_statement_of(range.first));

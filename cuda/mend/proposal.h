@@ -79,6 +79,3 @@ void edit_add_else(Proposal *proposal, const CodeStatement *branch, const char *
 
 // Puts the statements from `first` to `last`, of one block, under a head such as "if (x < w)".
 void edit_wrap(Proposal *proposal, const CodeStatement *first, const CodeStatement *last, const char *head);
-
-// Moves the lines of some tokens by one level of indentation, to the right or the left.
-void edit_indent(Proposal *proposal, CodeRange range, bool deeper);

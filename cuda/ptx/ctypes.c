@@ -17,7 +17,7 @@ bool aliases_find(const Aliases *aliases, Span name, Span *meaning)
     return true;
 }
 
-void aliases_add(Aliases *aliases, Span name, Span meaning)
+static void aliases_add(Aliases *aliases, Span name, Span meaning)
 {
     Span earlier;
     // Which of two definitions holds is up to the preprocessor, so the name stays unknown.

@@ -11,7 +11,6 @@ typedef struct {
 } Aliases;
 
 Aliases aliases_new(void);
-void aliases_add(Aliases *aliases, Span name, Span meaning);
 void aliases_collect(Aliases *aliases, const char *source);
 
 bool aliases_find(const Aliases *aliases, Span name, Span *meaning);

@@ -21,14 +21,6 @@ typedef struct {
     uint32_t steps_left;
 } TypeWalk;
 
-// The toolkit's 16-bit floats are structs around an integer.
-static PtxType scalar_of(const DebugType *type)
-{
-    if (type->size == 2 && span_among(span_of(type->name), "__half Half", ' ')) return TYPE_F16;
-    if (type->size == 2 && span_among(span_of(type->name), "__nv_bfloat16 BFloat16", ' ')) return TYPE_BF16;
-    return type->kind == DEBUG_SCALAR ? type->scalar : TYPE_NONE;
-}
-
 static bool walk_type(TypeWalk *walk, const DebugType *declared, uint64_t offset, int depth);
 
 static bool walk_members(TypeWalk *walk, const DebugType *type, uint64_t offset, int depth)
@@ -65,7 +57,7 @@ static bool walk_type(TypeWalk *walk, const DebugType *declared, uint64_t offset
 {
     const DebugType *type = debug_type_unaliased(declared);
     if (depth > DEEPEST_TYPE || !walk->steps_left-- || offset > walk->size) return false;
-    TypeLeaf leaf = {.type = declared, .offset = offset, .scalar = scalar_of(type)};
+    TypeLeaf leaf = {.type = declared, .offset = offset, .scalar = debug_type_scalar(type)};
     if (!leaf.scalar && type->kind == DEBUG_ARRAY) return walk_items(walk, type, offset, depth);
     if (!leaf.scalar && type->kind != DEBUG_POINTER)
         return (type->kind == DEBUG_STRUCT || type->kind == DEBUG_UNION) && walk_members(walk, type, offset, depth);

@@ -25,7 +25,8 @@ static const char *between_indexes(const Frame *frame)
     return frame->launch->kernel->language == LANGUAGE_PYTHON ? ", " : "][";
 }
 
-const char *label_cell(const Frame *frame, const TileArray *array, int64_t index)
+// "tile[3][0]". The index may be outside the array.
+static const char *label_cell(const Frame *frame, const TileArray *array, int64_t index)
 {
     if (array->in_words)
         return label_printf(frame, "word %lld of %s", (long long)index,

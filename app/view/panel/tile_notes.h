@@ -16,9 +16,6 @@ typedef struct {
 
 const CellFault *cell_fault(uint32_t flags); // the gravest, or NULL
 
-// "tile[3][0]". The index may be outside the array.
-const char *label_cell(const Frame *frame, const TileArray *array, int64_t index);
-
 // NULL where it is not known.
 const char *label_cell_value(const Frame *frame, const TileArray *array, uint32_t index, int most_characters);
 
