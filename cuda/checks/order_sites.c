@@ -19,21 +19,16 @@ bool order_releases(const Instruction *access)
     return instruction_has_modifier(access, MOD_RELEASE) || instruction_has_modifier(access, MOD_ACQ_REL);
 }
 
-static bool is_write(const Instruction *at)
-{
-    return at->role == ROLE_STORE || at->role == ROLE_ATOMIC;
-}
-
 static bool writes_shared(const Kernel *kernel, const Instruction *at)
 {
     (void)kernel;
-    return is_write(at) && (at->space == SPACE_SHARED || at->space == SPACE_GENERIC);
+    return instruction_is_write(at) && (at->space == SPACE_SHARED || at->space == SPACE_GENERIC);
 }
 
 static bool writes_global(const Kernel *kernel, const Instruction *at)
 {
     (void)kernel;
-    return is_write(at) && at->space <= SPACE_GLOBAL;
+    return instruction_is_write(at) && at->space <= SPACE_GLOBAL;
 }
 
 static bool is_warp_barrier(const Instruction *at)

@@ -27,11 +27,6 @@ static void rejoin(TaintedBlock *block, TaintedWarp *warp, const Event *step)
     }
 }
 
-static bool is_write(const Instruction *at)
-{
-    return at->role == ROLE_STORE || at->role == ROLE_ATOMIC;
-}
-
 // Goes the way that the lane did not, as far as the next decision.
 static void skip_way(TaintedBlock *block, const Event *step, uint32_t lane, uint32_t next, TaintHold hold)
 {
@@ -42,7 +37,7 @@ static void skip_way(TaintedBlock *block, const Event *step, uint32_t lane, uint
         bool guarded = at->guard.kind != OPERAND_NONE;
         if (at->role == ROLE_EXIT || at->role == ROLE_TRAP || at->role == ROLE_ASSERT) return;
         if (at->role == ROLE_BRANCH && guarded) return;
-        if (is_write(at) && !guarded) taint_memory_skip(block, step, lane, at, hold);
+        if (instruction_is_write(at) && !guarded) taint_memory_skip(block, step, lane, at, hold);
         untaken_way_step(block->way, at);
         next = at->role == ROLE_BRANCH ? at->target : next + 1;
     }
@@ -231,7 +226,7 @@ static void take_step(TaintedBlock *block, const Event *step)
     EACH_LANE_IN(lane, undecided)
     {
         taint_result(block, warp, result, lane, guards[lane]);
-        if (!is_write(at) || !(step->skipped >> lane & 1)) continue;
+        if (!instruction_is_write(at) || !(step->skipped >> lane & 1)) continue;
         untaken_way_start(block->way, step, lane);
         taint_memory_skip(block, step, lane, at, (TaintHold){guards[lane], SINK_BRANCH, step->instruction});
     }

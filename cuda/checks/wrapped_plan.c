@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cuda/checks/address_sums.h"
+#include "cuda/trace/pass.h"
 
 enum { FARTHEST_NEIGHBOUR = 32, SHORTEST_LINE = 8 }; // pixels
 
@@ -15,13 +16,6 @@ static uint32_t reach_in(const Shape *shape)
     uint64_t pixel = shape_pixel_step(shape), length = shape_line_bytes(shape) / pixel;
     if (shape_lines(shape) < 2 || length < SHORTEST_LINE) return 0;
     return (uint32_t)(MIN(length / 4, FARTHEST_NEIGHBOUR) * pixel);
-}
-
-static bool threads_share_values(const Kernel *kernel)
-{
-    for (const Instruction *at = kernel->instructions; at < kernel->instructions + kernel->instruction_count; at++)
-        if (at->role == ROLE_BARRIER || at->role == ROLE_WARP) return true;
-    return false;
 }
 
 static bool holds_line_length(const Launch *launch, const Parameter *parameter, const Shape *shape)
@@ -147,7 +141,8 @@ static BlockBand find_inland(const Launch *launch, const GArray *sums, const Wra
 
 bool wrapped_plan_make(const Launch *launch, WrappedPlan *plan, uint8_t *suspects)
 {
-    *plan = (WrappedPlan){.shares = threads_share_values(launch->kernel)};
+    *plan = (WrappedPlan){.shares = kernel_has_role(launch->kernel, ROLE_BARRIER) ||
+                                    kernel_has_role(launch->kernel, ROLE_WARP)};
     uint32_t pictures = 0;
     for (uint32_t i = 0; i < launch->buffer_count; i++) {
         plan->reach[i] = launch->buffers[i].parts ? 0 : reach_in(&launch->buffers[i].shape);

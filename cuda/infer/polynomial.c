@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "cuda/base/arithmetic.h"
+
 Polynomial polynomial_constant(int64_t value)
 {
     return (Polynomial){.count = value != 0, .terms = {{.coefficient = value}}};
@@ -36,14 +38,9 @@ bool polynomial_has(const Polynomial *polynomial, uint32_t atom)
 int64_t polynomial_content(const Polynomial *polynomial)
 {
     uint64_t divisor = 0;
-    EACH_TERM (term, polynomial) {
-        uint64_t other = term->coefficient < 0 ? -(uint64_t)term->coefficient : (uint64_t)term->coefficient;
-        while (other) {
-            uint64_t rest = divisor % other;
-            divisor = other;
-            other = rest;
-        }
-    }
+    EACH_TERM (term, polynomial)
+        divisor =
+            common_divisor(divisor, term->coefficient < 0 ? -(uint64_t)term->coefficient : (uint64_t)term->coefficient);
     return divisor > INT64_MAX ? 1 : (int64_t)divisor;
 }
 

@@ -134,6 +134,11 @@ bool instructions_alike(const Instruction *a, const Instruction *b);
 // The first operand, where the instruction writes it; else NULL.
 const Operand *instruction_result(const Instruction *instruction);
 
+static inline bool instruction_is_write(const Instruction *instruction)
+{
+    return instruction->role == ROLE_STORE || instruction->role == ROLE_ATOMIC;
+}
+
 static inline bool instruction_is_access(const Instruction *instruction)
 {
     return instruction->role == ROLE_LOAD || instruction->role == ROLE_STORE || instruction->role == ROLE_ATOMIC;
