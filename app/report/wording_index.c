@@ -41,7 +41,8 @@ char *observed_index_text(const ObservedIndex *index)
     if (index->cast)
         g_string_append_printf(text, "((%s *)%s)[", index->cast, index->name);
     else
-        g_string_append_printf(text, "%s[", index->name);
+        g_string_append_printf(text, "%s%s[", index->name,
+                               index->language == LANGUAGE_PYTHON && index->has_lines ? ".flat" : "");
     append_sum(text, index);
     g_string_append(text, "]  (");
     append_remarks(text, index);

@@ -26,7 +26,9 @@ static uint32_t ask_ptxas(const Kernel *kernel, const atomic_bool *cancel)
 {
     g_auto(Error) unknown = {0};
     Workspace *workspace = workspace_create(&(CompileOptions){.cancel = cancel}, &unknown);
-    g_autofree char *architecture = g_strdup_printf("-arch=sm_%u", kernel->target);
+    g_autofree char *specific = g_strdup_printf(".target sm_%ua", kernel->target); // as Numba asks for
+    g_autofree char *architecture =
+        g_strdup_printf("-arch=sm_%u%s", kernel->target, strstr((const char *)kernel->ptx->data, specific) ? "a" : "");
     g_autofree char *entry = g_strconcat("-Xptxas=-v,-e,", kernel->symbol, NULL);
     const char *words[] = {"-cubin", architecture, "-Wno-deprecated-gpu-targets", entry, "module.ptx", NULL};
     bool compiled = workspace &&

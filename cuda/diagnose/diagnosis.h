@@ -27,6 +27,7 @@ enum { INDEX_MAX_RANGES = 4, INDEX_MAX_TERMS = 6 + INDEX_MAX_RANGES };
 typedef struct {
     uint32_t instruction, buffer;
     const char *name; // the buffer's, interned
+    Language language;
     bool affine;      // otherwise the rest is unset
     const char *cast; // the type of those values, where it is not that of the kernel's pointer; or NULL
 

@@ -71,6 +71,7 @@ static void observe(ObservedIndex *index, const Walk *walk, const Launch *launch
     const AccessPattern *pattern = walk->pattern;
     const LineFrame *frame = &walk->frame;
     *index = (ObservedIndex){.instruction = pattern->instruction,
+                             .language = launch->kernel->language,
                              .buffer = pattern->buffer,
                              .name = intern_text(walk->buffer->name),
                              .affine = pattern->fit != FIT_NONE};

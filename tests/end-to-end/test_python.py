@@ -86,7 +86,7 @@ def test_a_script_gets_what_its_comments_say_and_writes_no_cache(gridlens, backe
     script = folder / f"with_{library}.py"
     done = gridlens("run", script.name, "--check", "--json", status=1, cwd=folder, env=env)
     assert "done\n" in done.stderr, done.stderr
-    assert not list(home.iterdir())
+    assert {path.name for path in home.iterdir()} <= {"gridlens"}  # its own, of kernels with probes
     assert {path.name for path in folder.iterdir()} == {path.name for path in SCRIPTS.iterdir()}
 
     report = json.loads(done.stdout)
@@ -180,7 +180,8 @@ def test_a_thread_in_python_has_its_variables_and_its_axis_is_named(run):
     (launch,) = json.loads(run(text, "--check", "--json", "--probe=5,1", library="numba", status=1).stdout)["launches"]
     variables = {"x": 5, "y": 1, "total": 12.0, "turn": 2, "left": 1, "wide": True}
     assert launch["probe"]["writers"][0]["variables"] == variables and launch["probe"]["caveat"] is None
-    report = " ".join(run(text, "--check", "--probe=5,1", library="numba", status=1).stdout.split())
+    report = " ".join(run(text, "--check", "--probe=5,1", "--arch=sm_90", library="numba", status=1).stdout.split())
+    assert "ptxas" not in report
     for words in (
         "threads load outside axis 1 of `image`",
         "index 8 is out of bounds for axis 1 with size 8",
@@ -190,6 +191,7 @@ def test_a_thread_in_python_has_its_variables_and_its_axis_is_named(run):
         "while 5 > 1: > turn 1 of 2",
         "wide = 8 > 5 > wide = True",
         "return 5 // 2 + 3 # value",
+        "stores out.flat[8*y + x]",
     ):
         assert words in report
 
@@ -253,6 +255,12 @@ def test_a_librarys_kernel_that_is_cut_short_is_no_pass(run):
 def test_an_exception_is_no_pass(run, ending):
     done = run(f"{BARE}launch()\n{ending}", "--check", status=2)
     assert "ZeroDivisionError" in done.stderr and "INCOMPLETE" in done.stdout
+
+
+def test_a_traceback_has_none_of_the_hooks_frames(run, tmp_path):
+    (tmp_path / "cupy.py").write_text("1 / 0")
+    said = run("try: import cupy\nexcept Exception: raise ValueError", "--check", status=2).stderr
+    assert re.findall(r'File ".*?([^/]*)"', said) == ["script.py", "cupy.py", "script.py"]
 
 
 def test_an_exception_in_a_child_counts_only_if_that_has_used_cuda(run):

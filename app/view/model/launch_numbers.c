@@ -58,6 +58,10 @@ static void add_argument(GArray *numbers, const Launch *launch, uint32_t index)
     const Parameter *field = &launch->kernel->fields[index];
     PtxType type = field->scalar;
     if (field->pointer || type == TYPE_NONE || !*field->name || field->size != ptx_types[type].size) return;
+    bool is_of_array = launch->kernel->language == LANGUAGE_PYTHON &&
+                       (g_str_has_suffix(field->name, ".size") || strstr(field->name, ".itemsize") ||
+                        strstr(field->name, ".shape[") || strstr(field->name, ".strides["));
+    if (is_of_array) return; // Numba passes these, and the user does not
     uint64_t bits = launch_field_bits(launch, field);
     LaunchNumber number = {LAUNCH_ARGUMENT, index, field->name, .is_real = type_is_float(type)};
     if (number.is_real) {
