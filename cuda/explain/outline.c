@@ -18,6 +18,25 @@ static int compare_regions(const void *first, const void *second)
     return a->is_loop != b->is_loop ? a->is_loop - b->is_loop : (a->call < b->call) - (a->call > b->call);
 }
 
+static bool heads_python_loop(const KernelOutline *outline, uint32_t head, uint32_t inner, const char *keywords)
+{
+    const ListedStatement *statements = outline->source->statements;
+    return head <= inner && inner - head <= statements[head].suite_length && token_is(&statements[head], 0, keywords);
+}
+
+// NOT_LISTED for a loop of the compiler's own, as that which fills a slice. `while True` has no code to tell it by.
+static uint32_t python_loop_head(const KernelOutline *outline, const CodeRegion *loop)
+{
+    uint32_t at = loop->range.first;
+    while (at < loop->range.end && !outline->map->places[at].column) at++;
+    uint32_t inner = at < loop->range.end ? outline->instructions[at].statement : NOT_LISTED;
+    if (inner == NOT_LISTED) return NOT_LISTED;
+    if (heads_python_loop(outline, loop->statement, inner, "for while")) return loop->statement;
+    for (uint32_t head = inner + 1; head-- > 0;)
+        if (heads_python_loop(outline, head, inner, "while")) return head;
+    return NOT_LISTED;
+}
+
 static void list_loops(const KernelOutline *outline, GArray *regions)
 {
     const Kernel *kernel = outline->kernel;
@@ -30,7 +49,9 @@ static void list_loops(const KernelOutline *outline, GArray *regions)
     // The branch into a loop has the line of its `for`, `while` or `do`.
     for (uint32_t i = 1; i < kernel->instruction_count; i++) {
         CodeRegion loop = {{i, ends[i]}, .statement = outline->instructions[i - 1].statement, .is_loop = true};
-        if (ends[i]) g_array_append_val(regions, loop);
+        bool is_python = outline->source->listing.language == LANGUAGE_PYTHON;
+        if (is_python) loop.statement = python_loop_head(outline, &loop);
+        if (ends[i] && (!is_python || loop.statement != NOT_LISTED)) g_array_append_val(regions, loop);
     }
     g_free(ends);
 }

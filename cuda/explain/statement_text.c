@@ -82,7 +82,12 @@ UseOrder token_use_order(const ListedStatement *statement, uint32_t at)
 {
     uint32_t count = 0;
     bool follows = false;
-    if (statement->language == LANGUAGE_PYTHON) return USE_BEFORE_ANY;
+    if (statement->language == LANGUAGE_PYTHON) { // only on a line that holds several statements
+        uint32_t last_end = at;
+        while (last_end && !token_is(statement, last_end, ": ;")) last_end--;
+        g_autofree char *name = g_strndup(statement->tokens[at].text.start, statement->tokens[at].text.length);
+        return statement_find_target(statement, name) < last_end ? USE_AFTER_OTHERS : USE_BEFORE_ANY;
+    }
     for (uint32_t other = 0; other < statement->token_count; other++) {
         if (token_is(statement, other, "for")) other = closing_of(statement, other + 1);
         if (!token_is_name(statement, other) ||

@@ -260,7 +260,7 @@ def test_an_exception_is_no_pass(run, ending):
 def test_a_traceback_has_none_of_the_hooks_frames(run, tmp_path):
     (tmp_path / "cupy.py").write_text("1 / 0")
     said = run("try: import cupy\nexcept Exception: raise ValueError", "--check", status=2).stderr
-    assert re.findall(r'File ".*?([^/]*)"', said) == ["script.py", "cupy.py", "script.py"]
+    assert re.findall(r'File "[^"]*?([^/"]*)"', said) == ["script.py", "cupy.py", "script.py"]
 
 
 def test_an_exception_in_a_child_counts_only_if_that_has_used_cuda(run):

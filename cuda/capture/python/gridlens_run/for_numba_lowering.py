@@ -169,7 +169,8 @@ def lower_statement(original: Callable[..., None], lowerer: Any, statement: Any)
 
 def store_variable(original: Callable[..., None], lowerer: Any, value: Any, name: str, **options: Any) -> None:
     statement, plain = statements[-1][1] if statements else None, name.partition(".")[0]
-    is_assigned = isinstance(statement, ir.assign_types) and plain in code_of(lowerer).co_varnames
+    code = code_of(lowerer)
+    is_assigned = isinstance(statement, ir.assign_types) and plain in code.co_varnames + code.co_cellvars
     if is_assigned and is_own(lowerer) and is_written(lowerer, statement):
         mark_variable(lowerer, "local", plain, lowerer.typeof(name), value)
     original(lowerer, value, name, **options)
