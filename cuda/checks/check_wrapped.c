@@ -140,7 +140,7 @@ static bool conclude(const CheckOutcome *outcome, GArray *findings)
     const uint32_t *bitmap = (const uint32_t *)((const uint8_t *)screen + screen->blocks_at);
     g_autoptr(GArray) picked = blocks_in_bitmap(bitmap, dim3_volume(launch->grid));
     if (!picked->len || trace_has_indexing_fault(launch, outcome->trace)) return true;
-    for (guint i = 0; i < findings->len; i++)
+    for (guint i = 0; i < findings->len && launch->kernel->language == LANGUAGE_PYTHON; i++)
         if (g_array_index(findings, Finding, i).kind == KIND_OUT_OF_BOUNDS) return true; // from check_axes.c
 
     g_autoptr(GArray) tried = g_array_new(FALSE, FALSE, sizeof(WrappedRead));

@@ -131,6 +131,7 @@ static uint32_t find_increment(const KernelOutline *outline, const CodeRegion *l
 // Python tests a `while` before the loop, and again at the end of each turn. Gives the start of that, if it is so.
 static uint32_t find_closing_test(const KernelOutline *outline, const CodeRegion *loop)
 {
+    g_assert(outline->map->places); // loops are found by them
     bool after_body = false;
     for (uint32_t i = loop->range.first; i < loop->range.end; i++) {
         if (!outline->map->places[i].column) continue;
