@@ -29,7 +29,9 @@ static bool call_nvcc(uint32_t architecture, bool with_lambdas, const NvccCall *
     if (standard) g_strv_builder_add(builder, std_flag);
     g_auto(GStrv) built = g_strv_builder_end(builder);
     const char *const *flags = (const char *const *)built, *const for_ptx[] = {"-ptx", "-o", "output", NULL};
-    if (call->job && lean_compile(call->job, call->workspace, call->source, flags, call->words)) return true;
+    LeanOutcome lean =
+        call->job ? lean_compile(call->job, call->workspace, call->source, flags, call->words, error) : LEAN_UNSURE;
+    if (lean != LEAN_UNSURE) return lean == LEAN_COMPILED;
     if (call->job && call->job->is_lean_only) return FAIL(error, "the whole file must be compiled");
     return workspace_nvcc_lists(call->workspace, call->source,
                                 (const char *const *[]){flags, call->words, call->job ? for_ptx : NULL, NULL}, error);
@@ -148,8 +150,12 @@ bool job_run(const CompileJob *job, JobProduct product, JobResult *result)
     job_result_clear(result);
     result->headers = g_ptr_array_new_with_free_func(g_free);
     result->spares = g_ptr_array_new();
+    CompileOptions options = *job->options;
+    options.has_compiled |= product == PRODUCT_DEBUG_PTX; // or else the plain compile fails, and this one is not used
+    CompileJob own = *job;
+    own.options = &options;
     Workspace *workspace = workspace_create(job->options, &result->error);
-    if (workspace) run_in(workspace, job, product, result);
+    if (workspace) run_in(workspace, &own, product, result);
     result->messages = g_strdup(workspace ? workspace_log(workspace) : "");
     workspace_destroy(workspace);
     return result->output;

@@ -22,5 +22,6 @@ typedef struct {
     GPtrArray *header_paths;
     const char *entry;     // may be NULL. A template of this name is instantiated, with the arguments that it has
     bool launch_is_stated; // the file says how its kernel is launched, so its unused templates are left alone
+    bool has_compiled;     // before, with the same macros and includes
     CompileTarget target;
 } CompileOptions;

@@ -212,7 +212,7 @@ void pieces_cut(const char *text, PieceOrigin origin, GString *pieces)
         if (item->first.text.start < cutter.at.text.start || !may_be_left_out(item)) continue;
         add_piece(&cutter, "", text, start_of(&cutter, item).text.start);
         // One of the user's macros may have broken a library's code, which the compiler must then see.
-        if (!cutter.in_library || cutter.origin.has_own_macros) {
+        if (!cutter.in_library || (cutter.origin.has_own_macros && !cutter.origin.is_sound)) {
             add_piece(&cutter, "", text, span_end(item->last.text));
             continue;
         }
@@ -286,7 +286,7 @@ static void free_list(void *name, void *list, void *context)
     g_slist_free(list);
 }
 
-GString *pieces_join_needed(char *pieces, bool sees_namespaces)
+GString *pieces_join_needed(char *pieces, bool sees_namespaces, GPtrArray *dropped)
 {
     g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(CodePiece));
     g_autoptr(GArray) unread = g_array_new(FALSE, FALSE, sizeof(CodePiece));
@@ -300,7 +300,12 @@ GString *pieces_join_needed(char *pieces, bool sees_namespaces)
     g_hash_table_foreach(nested, free_list, NULL);
 
     GString *code = g_string_new(NULL);
-    for (guint i = 0; i < list->len; i++)
-        if (g_array_index(list, CodePiece, i).needed) g_string_append(code, g_array_index(list, CodePiece, i).code);
+    for (guint i = 0; i < list->len; i++) {
+        const CodePiece *piece = &g_array_index(list, CodePiece, i);
+        if (piece->needed)
+            g_string_append(code, piece->code);
+        else
+            g_ptr_array_add(dropped, (void *)piece->code);
+    }
     return code;
 }

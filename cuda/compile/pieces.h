@@ -9,9 +9,11 @@
 typedef struct {
     const char *own_path; // the file that is never a library, as the markers have it; NULL where all is library
     bool has_own_macros;  // defined before the text starts
+    bool is_sound;        // its macros are known to break no library
 } PieceOrigin;
 void pieces_cut(const char *text, PieceOrigin origin, GString *pieces);
 
 // The code of the pieces that are always needed, and of all that those lead to, in their order. `pieces` is
 // overwritten. Unless the user's code `sees_namespaces`, a bare name outside them leads to nothing within them.
-GString *pieces_join_needed(char *pieces, bool sees_namespaces);
+// `dropped` gets the code of the others, which lies in `pieces`.
+GString *pieces_join_needed(char *pieces, bool sees_namespaces, GPtrArray *dropped);

@@ -14,6 +14,7 @@
 #include "cuda/compile/messages.h"
 #include "cuda/compile/nvcc.h"
 #include "cuda/compile/paths.h"
+#include "cuda/compile/recipes.h"
 #include "cuda/compile/scratch.h"
 
 typedef struct {
@@ -253,7 +254,13 @@ const char *workspace_log(const Workspace *workspace)
     return workspace->log->str;
 }
 
-bool workspace_nvcc(Workspace *workspace, const char *source, const char *const *words, Error *error)
+void workspace_note_stand_in(Workspace *workspace, const char *name, const char *source)
+{
+    CopiedSource stand_in = {g_strdup(name), g_strdup(workspace_source_path(workspace, source)), g_strdup(name)};
+    g_array_append_val(workspace->sources, stand_in);
+}
+
+static bool run_nvcc(Workspace *workspace, const char *source, const char *const *words, bool by_recipe, Error *error)
 {
     g_string_truncate(workspace->log, 0);
     for (size_t i = 0; words[i]; i++)
@@ -265,17 +272,36 @@ bool workspace_nvcc(Workspace *workspace, const char *source, const char *const 
     if (source) g_strv_builder_add(builder, source);
     g_auto(GStrv) command = g_strv_builder_end(builder);
 
+    if (!write_options(workspace, source, error)) return false;
+    const char *const *itself = (const char *const *)command;
+    g_autofree char *recipe = by_recipe ? recipe_for(&workspace->scratch, itself, workspace->cancel) : NULL;
+    const char *shell[] = {"/bin/sh", "-c", recipe, NULL};
     int status;
-    if (!write_options(workspace, source, error) ||
-        !scratch_run(&workspace->scratch, (const char *const *)command, "log", workspace->cancel, &status, error))
+    if (!scratch_run(&workspace->scratch, recipe ? shell : itself, "log", workspace->cancel, &status, error))
         return false;
     return status == 0 || (read_log(workspace, error) && explain_failure(workspace, status, error));
 }
 
-bool workspace_nvcc_lists(Workspace *workspace, const char *source, const char *const *const *lists, Error *error)
+bool workspace_nvcc(Workspace *workspace, const char *source, const char *const *words, Error *error)
+{
+    return run_nvcc(workspace, source, words, false, error);
+}
+
+static GStrv join_lists(const char *const *const *lists)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (; *lists; lists++) g_strv_builder_addv(builder, (const char **)*lists);
-    g_auto(GStrv) words = g_strv_builder_end(builder);
-    return workspace_nvcc(workspace, source, (const char *const *)words, error);
+    return g_strv_builder_end(builder);
+}
+
+bool workspace_nvcc_lists(Workspace *workspace, const char *source, const char *const *const *lists, Error *error)
+{
+    g_auto(GStrv) words = join_lists(lists);
+    return run_nvcc(workspace, source, (const char *const *)words, false, error);
+}
+
+bool workspace_nvcc_step(Workspace *workspace, const char *source, const char *const *const *lists, Error *error)
+{
+    g_auto(GStrv) words = join_lists(lists);
+    return run_nvcc(workspace, source, (const char *const *)words, true, error);
 }

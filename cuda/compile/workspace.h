@@ -34,6 +34,12 @@ bool workspace_nvcc(Workspace *workspace, const char *source, const char *const 
 // The same for several lists of words, one after another. The list of lists ends with NULL too.
 bool workspace_nvcc_lists(Workspace *workspace, const char *source, const char *const *const *lists, Error *error);
 
+// The same for preprocessing alone, or compiling alone, which may then go without nvcc itself (recipes.h).
+bool workspace_nvcc_step(Workspace *workspace, const char *source, const char *const *const *lists, Error *error);
+
+// In messages, the file `name` is to count as `source`.
+void workspace_note_stand_in(Workspace *workspace, const char *name, const char *source);
+
 // The compiler's messages from the latest workspace_nvcc(), valid until the next. Empty where that succeeded, or failed
 // without a word from the compiler, as when it was cancelled.
 const char *workspace_log(const Workspace *workspace);

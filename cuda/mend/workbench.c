@@ -55,6 +55,7 @@ Workbench *workbench_new(const Revision *original, const CompileOptions *options
     *workbench = (Workbench){original, *options, kernel, .mirrors = g_ptr_array_new_with_free_func(free_mirror)};
     workbench->options.header_paths = NULL;
     workbench->options.entry = kernel->name;
+    workbench->options.has_compiled = true;
     return workbench;
 }
 

@@ -11,6 +11,8 @@
 
 static char *folder; // holds the sources and the cache
 static const CompileOptions plain;
+static LeanOutcome outcome; // of the last lean compile
+static char *messages;      // of the last compile
 
 // The PTX without the debug strings, in which nvcc names the file that it was given. NULL if it does not compile.
 static char *compile_text(const char *text, const CompileOptions *options, bool lean)
@@ -23,8 +25,11 @@ static char *compile_text(const char *text, const CompileOptions *options, bool 
     const char *copy = workspace_add_source(workspace, path, source, "cu", &error);
     const char *flags[] = {"-lineinfo", "-w", "--expt-relaxed-constexpr", NULL}, *none[] = {NULL};
     const char *whole[] = {"-ptx", "-o", "output", NULL};
-    bool made = lean ? lean_compile(&(CompileJob){path, options, .text = source}, workspace, copy, flags, none)
+    if (lean) outcome = lean_compile(&(CompileJob){path, options, .text = source}, workspace, copy, flags, none, &error);
+    bool made = lean ? outcome == LEAN_COMPILED
                      : workspace_nvcc_lists(workspace, copy, (const char *const *[]){flags, whole, NULL}, &error);
+    g_free(messages);
+    messages = g_strdup(workspace_log(workspace));
     Blob *ptx = made ? workspace_read(workspace, "output", &error) : NULL;
     char *code = ptx ? g_strdup((const char *)ptx->data) : NULL, *strings = code ? strstr(code, ".section") : NULL;
     if (strings) *strings = '\0';
@@ -98,6 +103,24 @@ static void what_nvcc_rejects_does_not_pass(void **state)
     assert_null(compile_text(KERNEL(""), &breaking, true));
 }
 
+static void only_slips_are_believed_and_read_as_nvccs_own(void **state)
+{
+    (void)state;
+    static const char *const slips[] = {KERNEL("*o = 1"), KERNEL("*o = width * y;")};
+    for (size_t i = 0; i < COUNT_OF(slips); i++) {
+        assert_null(compile_text(slips[i], &plain, false));
+        g_autofree char *whole = g_strdup(messages);
+        assert_null(compile_text(slips[i], &plain, true));
+        assert_int_equal(outcome, LEAN_REJECTED);
+        assert_string_equal(messages, whole);
+    }
+    static const char *const others[] = {KERNEL("*o = min(1);"), KERNEL("*o = true_type::value;"), KERNEL("*o = sizeof(dim3::w);")};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        assert_null(compile_text(others[i], &plain, true));
+        if (outcome != LEAN_UNSURE) fail_msg("this was believed:\n%s", messages);
+    }
+}
+
 static void a_changed_prelude_is_read_again(void **state)
 {
     (void)state;
@@ -130,7 +153,8 @@ static void only_what_the_file_leads_to_is_kept(void **state)
                "# 3 \"/k.cu\" 2\n"
                "Box size;\n",
                (PieceOrigin){.own_path = "/k.cu"}, pieces);
-    g_autoptr(GString) code = pieces_join_needed(pieces->str, false);
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    g_autoptr(GString) code = pieces_join_needed(pieces->str, false, others);
     const char *kept[] = {"typedef int Used", "HIGH = 1", "Box::f", "operator==", "# 3 \"/k.cu\"\nBox size;"};
     const char *dropped[] = {"Unused", "Odd", "size(int)"};
     for (size_t i = 0; i < COUNT_OF(kept); i++) assert_contains(code->str, kept[i]);
@@ -144,7 +168,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_kernel_compiles_to_the_same_ptx),   cmocka_unit_test(a_program_compiles_to_the_same_ptx),
         cmocka_unit_test(what_nvcc_rejects_does_not_pass),     cmocka_unit_test(a_changed_prelude_is_read_again),
-        cmocka_unit_test(only_what_the_file_leads_to_is_kept),
+        cmocka_unit_test(only_what_the_file_leads_to_is_kept), cmocka_unit_test(only_slips_are_believed_and_read_as_nvccs_own),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     g_spawn_sync(NULL, (char *[]){"rm", "-r", folder, NULL}, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL,

@@ -70,6 +70,11 @@ static bool allocate(PixelBuffer *pixels, size_t capacity, bool wide, GLenum usa
 }
 
 // With a little to spare, since another block shape needs a slightly different size.
+static size_t capacity_for(const TraceBuffers *buffers, size_t size)
+{
+    return MIN(round_up(size + size / 16, MEBIBYTE / 16), buffers->texel_limit * WIDE_TEXEL);
+}
+
 static bool renew_back(TraceBuffers *buffers, size_t size, Error *error)
 {
     uint64_t limit = buffers->texel_limit * WIDE_TEXEL;
@@ -78,7 +83,7 @@ static bool renew_back(TraceBuffers *buffers, size_t size, Error *error)
                     "showing this buffer takes %s MiB, but OpenGL here allows %s MiB: use a smaller --size, "
                     "or `gridlens check`, which has no such limit",
                     grouped(divide_up(size, MEBIBYTE)).text, grouped(limit / MEBIBYTE).text);
-    size_t capacity = MIN(round_up(size + size / 16, MEBIBYTE / 16), limit);
+    size_t capacity = capacity_for(buffers, size);
     GLenum usage = buffers->interop ? GL_DYNAMIC_COPY : GL_DYNAMIC_DRAW;
     if (!allocate(&buffers->back, capacity, is_wide(buffers, capacity), usage))
         return FAIL(error, "OpenGL is out of memory: close other programs or use a smaller --size");
@@ -143,8 +148,10 @@ bool trace_buffers_assemble(TraceBuffers *buffers, const InputPicture *input, co
     const TraceBufferLayout *layout = &input->trace.layout;
     if (buffers->assembled == input->id) return buffers->front.buffer;
     buffers->assembled = input->id;
-    if (layout->size > buffers->texel_limit * WIDE_TEXEL ||
-        !allocate(&buffers->front, layout->size, is_wide(buffers, layout->size), GL_STATIC_DRAW))
+    size_t capacity = capacity_for(buffers, layout->size);
+    if (capacity < layout->size) discard(&buffers->front);
+    if (!capacity_suits(buffers->front.capacity, layout->size) &&
+        (capacity < layout->size || !allocate(&buffers->front, capacity, is_wide(buffers, capacity), GL_STATIC_DRAW)))
         return false;
     const Blob *readers = input->readers.lowest;
     const uint32_t nobody = 0;
