@@ -11,6 +11,7 @@
 #include "app/scene/program_runner.h"
 #include "app/view/offscreen.h"
 #include "app/view/window.h"
+#include "cuda/capture/program/source_build.h"
 #include "cuda/checks/dispatcher.h"
 
 static atomic_bool interrupted;
@@ -99,7 +100,8 @@ static int present(const Options *options, const Recording *recording, ProgramRu
 int command_run(const Options *options, Error *error)
 {
     Tracer *tracer = tracer_create(options->backend, error);
-    if (tracer) dispatcher_start_gpu(tracer_dispatcher(tracer)); // while the program is built
+    bool compiles_first = options->build_command || source_build_takes(options->programs.items[0]);
+    if (tracer && compiles_first) dispatcher_start_gpu(tracer_dispatcher(tracer));
     ProgramRunner *runner = tracer ? program_runner_create(options, tracer, error) : NULL;
     g_autoptr(Recording) recording = runner ? record_program(options, runner, error) : NULL;
     if (recording && options->check) try_fixes(options, recording, tracer);

@@ -12,14 +12,15 @@
 #include "cuda/trace/work_meter.h"
 
 // The seconds that a kernel must be expected to need on the CPU, and how long it runs before that is judged.
-static const double WORTH_OPENING = 1.5, WORTH_LOADING = 0.1, SETTLING_SECONDS = 0.03;
+static const double WORTH_OPENING = 2, WORTH_LOADING = 0.1, SETTLING_SECONDS = 0.03;
 
 // A GPU gains nothing on a run that is shorter, or has no more threads.
 static const double SHORTEST_SECONDS = 0.0005;
 enum { FEW_THREADS = 256, TICK_MICROSECONDS = 2000 };
 
-// In WorkMeter.work. The ration takes a few cores about as long as loading a kernel takes the driver.
-enum { RATION = 1 << 27, RATION_BEFORE_LOADING = RATION / 8, LEAST_COUNTED_WORK = 1 << 16, FETCHED_BYTES_A_WORK = 8 };
+// In WorkMeter.work. The rations take several cores about as long as the driver takes to load a kernel, and to start.
+enum { RATION = 1 << 26, RATION_TO_OPEN = 1 << 29, LEAST_COUNTED_WORK = 1 << 16, COPIED_BYTES_A_WORK = 8 };
+enum { LOADED_AT_ONE_IN = 8 }; // of the ration
 
 // A program's launch may have threads for only a sliver of a buffer, such as one row. The CPU undoes and copies just
 // what it stores, where the GPU clears and summarises the whole buffer. So it stays on the CPU if it is quick.
@@ -53,6 +54,7 @@ struct Dispatcher {
     TraceOn *trace_on;
     DispatchPolicy policy;
     bool was_on_gpu;
+    uint64_t ration; // the smaller one once the GPU has been asked for, whether or not it is ready
     GThread *referee;
     GMutex opening;       // held while the GPU is opened
     atomic_bool call_off; // the rehearsal
@@ -117,6 +119,7 @@ Dispatcher *dispatcher_create(BackendChoice choice, GpuOpener *open, TraceOn *tr
     dispatcher->choice = choice;
     dispatcher->open = open;
     dispatcher->trace_on = trace_on;
+    dispatcher->ration = RATION_TO_OPEN;
     dispatcher->tried = choice == BACKEND_CPU;
     dispatcher->standings = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     g_mutex_init(&dispatcher->opening);
@@ -236,7 +239,8 @@ static bool gpu_may_take(const Dispatcher *dispatcher, const KernelStanding *sta
 static bool is_worth_loading(const Dispatcher *dispatcher, const CpuAttempt *attempt)
 {
     const KernelStanding *standing = attempt->standing;
-    if (attempt->options->in_series) return standing->cpu_work + attempt->meter.work > RATION_BEFORE_LOADING;
+    if (attempt->options->in_series)
+        return standing->cpu_work + attempt->meter.work > dispatcher->ration / LOADED_AT_ONE_IN;
     double now = clock_seconds(), expected = standing->cpu_seconds;
     if (now - attempt->meter.began > SETTLING_SECONDS) expected += work_meter_seconds_left(&attempt->meter, now);
     return expected > (dispatcher->gpu ? WORTH_LOADING : WORTH_OPENING);
@@ -372,21 +376,22 @@ static bool run_within_ration(const Dispatch *job)
 {
     const Launch *launch = job->launch;
     KernelStanding *standing = job->standing;
-    bool was_on_gpu = job->dispatcher->was_on_gpu;
     uint64_t largest = 0;
     for (uint32_t i = 0; i < launch->buffer_count; i++) largest = MAX(largest, shape_bytes(&launch->buffers[i].shape));
-    bool is_sliver = !was_on_gpu && launch_threads(launch) <= largest / SLIVER_BYTES_A_THREAD;
-    if (was_on_gpu) standing->cpu_work += largest / FETCHED_BYTES_A_WORK;
+    bool is_sliver = !job->dispatcher->was_on_gpu && launch_threads(launch) <= largest / SLIVER_BYTES_A_THREAD;
+    uint64_t ration = job->dispatcher->ration;
+    if (!is_sliver && largest / COPIED_BYTES_A_WORK > LEAST_COUNTED_WORK)
+        standing->cpu_work += largest / COPIED_BYTES_A_WORK;
     CpuAttempt attempt = {.allowance =
-                              MAX(RATION - MIN(standing->cpu_work, RATION), is_sliver ? QUICK_SLIVER_WORK : 0)};
+                              MAX(ration - MIN(standing->cpu_work, ration), is_sliver ? QUICK_SLIVER_WORK : 0)};
     bool done = false;
     if (attempt.allowance) {
         done = run_watched(job, &attempt);
         uint64_t work = attempt.meter.work;
         if (work > (is_sliver ? QUICK_SLIVER_WORK : LEAST_COUNTED_WORK)) standing->cpu_work += work;
         if (is_cancelled(job) || (work <= attempt.allowance && !attempt.overtaken)) return done;
-        standing->cpu_work = RATION;
     }
+    standing->cpu_work = job->dispatcher->ration = RATION;
     bool has_gpu = await_gpu(job->dispatcher) && gpu_may_take(job->dispatcher, standing, launch);
     if (done && !has_gpu) return true;
     if (done) trace_release(job->trace);
@@ -425,6 +430,7 @@ bool dispatcher_run(Dispatcher *dispatcher, Tracer *tracer, const Launch *launch
 void dispatcher_start_gpu(Dispatcher *dispatcher)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&dispatcher->lock);
+    dispatcher->ration = RATION;
     if (!dispatcher->tried) start_loader(dispatcher, NULL, NULL, NULL);
 }
 

@@ -10,7 +10,6 @@
 #include "cuda/compile/pieces.h"
 #include "cuda/compile/prelude.h"
 
-
 static Blob *preprocess(const Prelude *prelude, Workspace *workspace, const char *source, const char *const *flags,
                         const char *const *preprocessing)
 {
@@ -27,7 +26,9 @@ static GString *needed_code(const CompileJob *job, const char *text, GString *pi
 {
     g_autofree char *path = absolute_path(job->path);
     if (!path || strchr(text, '\f')) return NULL;
-    pieces_cut(text, (PieceOrigin){path, !job->is_preprocessed && job->options->definition_count, job->options->has_compiled}, pieces);
+    pieces_cut(text,
+               (PieceOrigin){path, !job->is_preprocessed && job->options->definition_count, job->options->has_compiled},
+               pieces);
     return pieces_join_needed(pieces->str, strstr(text, "::") || strstr(text, "namespace"), dropped);
 }
 

@@ -138,10 +138,21 @@ static AxisCover unguarded_cover(const KernelSketch *sketch, uint32_t axis)
     return (AxisCover){NULL, is_direct && !by_own_side ? formula_integer(1) : block_side(axis), 1, false};
 }
 
+// As a tile's (turn * 16 + threadIdx.y) * n + x < n * n, which says less than x < n.
+static bool bounds_a_flat_index(const KernelSketch *sketch, const LimitForm *limit, uint32_t axis)
+{
+    bool has_product = false;
+    EACH_TERM (term, &limit->bound) has_product |= term->atoms[1] != 0;
+    return has_product && axis < 2 && kernel_reads(sketch->kernel, SPECIAL_CTAID_Y - axis) &&
+           polynomial_has(&limit->moving, atom_of_special(SPECIAL_TID_Y - axis));
+}
+
 AxisCovers axis_covers(const KernelSketch *sketch, uint32_t axis)
 {
     AxisCovers all = {0}, covers = {0};
-    EACH_LIMIT (limit, &sketch->forms) read_limit(sketch, limit, axis, &all);
+    for (int flat = 0; flat < 2; flat++)
+        EACH_LIMIT (limit, &sketch->forms)
+            if (bounds_a_flat_index(sketch, limit, axis) == flat) read_limit(sketch, limit, axis, &all);
     EACH_FIELD (radius, sketch_having(sketch, PURPOSE_RADIUS)) // a frame's far edge, tested last, goes first
         for (uint32_t i = all.count; i-- > 0;)
             if (formula_uses(all.items[i].extent, formula_field(radius))) add_cover(&covers, all.items[i]);

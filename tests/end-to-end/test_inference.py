@@ -55,6 +55,9 @@ CORRECT = {
     "transposed": (PICTURES, "INSIDE out[x * h + y] = in[i];", "out:size=h,w"),
     "tiles": (PICTURES, "int x = blockIdx.x * 32 + threadIdx.x, y = blockIdx.y * 32 + threadIdx.y;"
               " if (x < w && y < h) out[y * w + x] = in[0];", "--block 32,32"),
+    "flat_guard_first": ("u8 *in, u8 *out, int n", "XY u8 v = 0; for (int k = 0; k < gridDim.x; k++) {"
+                         " int i = (k * 16 + threadIdx.y) * n + x; if (i < n * n) v ^= in[i]; }"
+                         " if (x < n && y < n) out[y * n + x] = v;", "--grid (w+bx-1)/bx,(w+by-1)/by"),
     "rows_of_a_tile": (PICTURES, "int x = blockIdx.x * 32 + threadIdx.x, y = blockIdx.y * 32 + threadIdx.y;"
                        " for (int k = 0; k < 32; k += 8) if (x < w && y + k < h) out[(y + k) * w + x] = in[0];",
                        "--block 32,8"),

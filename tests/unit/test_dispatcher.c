@@ -235,6 +235,16 @@ static int launches_before_the_gpu(void)
     return count;
 }
 
+static void a_program_works_longer_before_it_opens_the_gpu(void **state)
+{
+    (void)state;
+    machine.in_series = true;
+    machine.work = 10000000;
+    assert_int_equal(launches_before_the_gpu(), 53);
+    launch.kernel = &kernels[1];
+    assert_int_equal(launches_before_the_gpu(), 6);
+}
+
 static void *free_the_driver(void *unused)
 {
     g_usleep(20000);
@@ -250,11 +260,11 @@ static void a_program_moves_at_the_same_launch_however_slow_the_driver(void **st
     machine.work = 10000000;
     dispatcher_start_gpu(dispatcher);
     GThread *later = g_thread_new(NULL, free_the_driver, NULL);
-    assert_int_equal(launches_before_the_gpu(), 13);
+    assert_int_equal(launches_before_the_gpu(), 6);
     g_thread_join(later);
     launch.kernel = &kernels[1];
     while (dispatcher_preload(dispatcher, &launch, &(TraceOptions){0}) == PRELOAD_WAIT) g_usleep(100);
-    assert_int_equal(launches_before_the_gpu(), 13);
+    assert_int_equal(launches_before_the_gpu(), 6);
 }
 
 static void nothing_waits_for_a_slow_driver(void **state)
@@ -285,6 +295,7 @@ int main(void)
         TEST(a_launch_for_one_row_stays_on_the_cpu_until_it_is_slow),
         TEST(long_work_that_is_nearly_done_never_opens_the_gpu),
         TEST(a_program_moves_at_the_same_launch_however_slow_the_driver),
+        TEST(a_program_works_longer_before_it_opens_the_gpu),
         TEST(nothing_waits_for_a_slow_driver),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -25,7 +25,8 @@ static char *compile_text(const char *text, const CompileOptions *options, bool 
     const char *copy = workspace_add_source(workspace, path, source, "cu", &error);
     const char *flags[] = {"-lineinfo", "-w", "--expt-relaxed-constexpr", NULL}, *none[] = {NULL};
     const char *whole[] = {"-ptx", "-o", "output", NULL};
-    if (lean) outcome = lean_compile(&(CompileJob){path, options, .text = source}, workspace, copy, flags, none, &error);
+    if (lean)
+        outcome = lean_compile(&(CompileJob){path, options, .text = source}, workspace, copy, flags, none, &error);
     bool made = lean ? outcome == LEAN_COMPILED
                      : workspace_nvcc_lists(workspace, copy, (const char *const *[]){flags, whole, NULL}, &error);
     g_free(messages);
@@ -114,7 +115,8 @@ static void only_slips_are_believed_and_read_as_nvccs_own(void **state)
         assert_int_equal(outcome, LEAN_REJECTED);
         assert_string_equal(messages, whole);
     }
-    static const char *const others[] = {KERNEL("*o = min(1);"), KERNEL("*o = true_type::value;"), KERNEL("*o = sizeof(dim3::w);")};
+    static const char *const others[] = {KERNEL("*o = min(1);"), KERNEL("*o = true_type::value;"),
+                                         KERNEL("*o = sizeof(dim3::w);")};
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         assert_null(compile_text(others[i], &plain, true));
         if (outcome != LEAN_UNSURE) fail_msg("this was believed:\n%s", messages);
@@ -166,9 +168,12 @@ int main(void)
     folder = g_dir_make_tmp("gridlens-test-XXXXXX", NULL);
     g_setenv("XDG_CACHE_HOME", folder, TRUE);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_kernel_compiles_to_the_same_ptx),   cmocka_unit_test(a_program_compiles_to_the_same_ptx),
-        cmocka_unit_test(what_nvcc_rejects_does_not_pass),     cmocka_unit_test(a_changed_prelude_is_read_again),
-        cmocka_unit_test(only_what_the_file_leads_to_is_kept), cmocka_unit_test(only_slips_are_believed_and_read_as_nvccs_own),
+        cmocka_unit_test(a_kernel_compiles_to_the_same_ptx),
+        cmocka_unit_test(a_program_compiles_to_the_same_ptx),
+        cmocka_unit_test(what_nvcc_rejects_does_not_pass),
+        cmocka_unit_test(a_changed_prelude_is_read_again),
+        cmocka_unit_test(only_what_the_file_leads_to_is_kept),
+        cmocka_unit_test(only_slips_are_believed_and_read_as_nvccs_own),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     g_spawn_sync(NULL, (char *[]){"rm", "-r", folder, NULL}, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL,
