@@ -86,7 +86,9 @@ static bool measure(Sweeper *sweeper, const Scene *scene, SweepRow *row, Error *
     const SweepOptions *options = sweeper->options;
     const Launch *launch = &scene->record->launch;
     const Trace *trace = &scene->record->trace;
-    if (!analyse(scene->record, sweeper->tracer, &(DiagnosisOptions){options->allowed, options->cancel}, error))
+    const TraceOptions tracing = {.cancel = options->cancel, .no_owners = true, .no_flaws = true};
+    if (!analyse_trace(scene->record, sweeper->tracer, &tracing, error) ||
+        !analyse(scene->record, NULL, &(DiagnosisOptions){options->allowed, options->cancel}, error))
         return false;
     row->grid = launch->grid;
     row->threads = launch_threads(launch);

@@ -42,6 +42,7 @@ static bool mark_alike(const RaceMarker *marker, const uint32_t *blocks, size_t 
 
 bool order_marks_make(const CheckOutcome *outcome, const TaintQuery *loads, bool alike)
 {
+    if (!outcome_wants_flaws(outcome)) return true;
     RaceMarker marker = {outcome, loads, (uint32_t)dim3_volume(outcome->launch->block), {0}};
     uint64_t steps[FIRST_FOLLOWED] = {0}, most = 1;
     TaintQuery query = *loads;

@@ -9,6 +9,11 @@ bool outcome_replay(const CheckOutcome *outcome, const Replay *replay)
     return replay_once(outcome->launch, outcome->trace, outcome->cancel, replay, outcome->error);
 }
 
+bool outcome_wants_flaws(const CheckOutcome *outcome)
+{
+    return !outcome->aftermath->options->no_flaws;
+}
+
 bool outcome_has_run(const CheckOutcome *outcome, uint32_t block)
 {
     const TraceOptions *options = outcome->aftermath->options;

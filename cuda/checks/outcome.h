@@ -24,6 +24,8 @@ bool outcome_replay(const CheckOutcome *outcome, const Replay *replay);
 
 bool outcome_has_run(const CheckOutcome *outcome, uint32_t block); // see TraceOptions.blocks
 
+bool outcome_wants_flaws(const CheckOutcome *outcome); // see TraceOptions.no_flaws
+
 // Says that a check could not be carried to its end, so that the verdict is no plain OK. `space` is that of a race.
 void outcome_undecided(FindingKind sought, Space space, GArray *findings);
 

@@ -30,6 +30,7 @@ typedef struct {
     size_t block_count;
     bool no_owners;   // tracer_read_owners() will not be called, which can spare the GPU their writing
     bool counts_only; // leaves out the checks that cannot change a BufferSummary's marks
+    bool no_flaws;    // checks say what is wrong, but need not find out how far it reaches
     // One of a program's launches, which each start from what the last ones left. It then costs by what it touches.
     bool in_series;
     struct WorkMeter *meter; // the dispatcher's

@@ -183,9 +183,10 @@ bool unset_inquire(const CheckOutcome *outcome, const UnsetSuspicion *suspicion,
     Inquest inquest = {.outcome = outcome, .suspicion = suspicion, .uses = g_array_new(FALSE, FALSE, sizeof(UnsetUse))};
     if (outcome->classes && !suspicion->buffers) inquest.standings = g_new0(uint8_t, outcome->classes->count);
     uint64_t block_threads = (uint64_t)launch_warps_per_block(outcome->launch) * WARP_SIZE;
+    uint64_t enough = outcome_wants_flaws(outcome) ? ENOUGH_STEPS : 1;
     bool done = true;
     for (uint64_t threads = FIRST_RANGE_THREADS;
-         done && next < blocks && inquest.wrong_steps < ENOUGH_STEPS && inquest.steps < MOST_STEPS;
+         done && next < blocks && inquest.wrong_steps < enough && inquest.steps < MOST_STEPS;
          threads = MIN(2 * threads, LAST_RANGE_THREADS)) {
         uint64_t end = MIN(next + threads / block_threads, blocks);
         done = examine_range(&inquest, next, end, false);
@@ -196,6 +197,7 @@ bool unset_inquire(const CheckOutcome *outcome, const UnsetSuspicion *suspicion,
         }
         next = end;
     }
+    outcome->trace->followed_steps += inquest.steps;
     g_array_sort(inquest.uses, compare_uses);
     for (guint i = 0; done && i < MIN(inquest.uses->len, MOST_FINDINGS); i++) {
         const UnsetUse *use = &g_array_index(inquest.uses, UnsetUse, i);

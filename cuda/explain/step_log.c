@@ -1,6 +1,6 @@
 // Each warp has a list of words. An entry is a LogHeader, and then the same number of words for each lane that executed
 // the instruction and is kept. A block that does not fit is run again, keeping one warp, and then one thread.
-// So is one that is slow, if a warp can run without the others.
+// So is one that is slow; and then, if a warp can run without the others, it does.
 #include "cuda/explain/step_log.h"
 
 #include "cuda/checks/replay.h"
@@ -178,7 +178,7 @@ static bool hear(const Event *event)
         note_access(log, event, warp);
     else if (!log->is_full)
         add_entry(log, event, warp);
-    log->is_full |= log->has_independent_warps && log->reach == KEEPS_BLOCK && log->event_count > QUICK_EVENTS;
+    log->is_full |= log->reach == KEEPS_BLOCK && log->event_count > QUICK_EVENTS;
     log->is_cut_short = log->is_full || ++log->event_count > MOST_EVENTS;
     return !log->is_cut_short && !was_cancelled(log->cancel);
 }

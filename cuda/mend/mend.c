@@ -18,6 +18,7 @@ enum {
     MOST_IN_A_WAVE = 16,
     MOST_COMPILED_APART = 3, // in a wave
     FEWEST_TRIES = 2,
+    WORK_OF_A_FOLLOWED_STEP = 256,
 };
 
 // In lanes' accesses (record_work()): of all tries together, and of a launch that is worth a GPU's start.
@@ -47,6 +48,7 @@ typedef struct {
     GPtrArray *attempts, *seen; // of Attempt, the kernel as written first; of Revision
     Attempt *best;
     uint32_t tried, most_tries;
+    uint64_t work; // of every trace so far. An edit that fails may cost far more than the launch as written
 } MendSearch;
 
 static void clear_mend(void *data)
@@ -139,6 +141,7 @@ static Record *trace_revised(MendSearch *search, const Attempt *attempt, size_t 
     if (!record || !analyse_trace(record, size ? search->cpu : search->tracer,
                                   &(TraceOptions){.cancel = search->diagnosing.cancel}, &refusal))
         return NULL;
+    search->work += record_work(record) + WORK_OF_A_FOLLOWED_STEP * record->trace.followed_steps;
     relaunch_update_premises(record, pinned);
     return analyse(record, NULL, &search->diagnosing, &refusal) ? g_steal_pointer(&record) : NULL;
 }
@@ -172,6 +175,11 @@ static bool is_better(const Attempt *a, const Attempt *b)
 static bool is_settled(const MendSearch *search)
 {
     return search->best && !search->best->score.left && !search->best->relapses;
+}
+
+static bool is_spent(const MendSearch *search)
+{
+    return search->tried >= FEWEST_TRIES && search->work > WORK_BUDGET;
 }
 
 static Span text_of_line(const Blob *source, uint32_t line)
@@ -279,7 +287,7 @@ static bool try_wave(MendSearch *search, const Attempt *base, const Code *code, 
         if (is_compiled[i]) revisions[compiled_count++] = wave[i].revision;
     }
     workbench_compile_all(search->workbench, code, base->mend->revision, revisions, compiled_count, compiled);
-    for (guint i = 0, next = 0; i < count && !is_settled(search); i++) {
+    for (guint i = 0, next = 0; i < count && !is_settled(search) && !is_spent(search); i++) {
         CompiledRevision own =
             is_compiled[i] ? compiled[next++] : (CompiledRevision){base->mend->relaunch.kernel, NULL};
         if (is_compiled[i] || !proposal_needs_compile(&wave[i].proposal))
@@ -308,7 +316,7 @@ static bool compile_by_itself(MendSearch *search, Attempt *attempt)
 
 static bool may_go_on(const MendSearch *search)
 {
-    return !is_settled(search) && search->tried < search->most_tries && !is_cancelled(search);
+    return !is_settled(search) && !is_spent(search) && search->tried < search->most_tries && !is_cancelled(search);
 }
 
 static void expand(MendSearch *search, Attempt *base)

@@ -39,6 +39,7 @@ typedef struct {
     Blob *findings;              // the Findings that checks raised (cuda/checks/finding.h); NULL for none
     Blob *flaws;                 // the map of the shown buffer (flaws.h); NULL where it has none
     TraceBufferLayout layout;    // of the shown buffer
+    uint64_t followed_steps;     // the warp instructions through which unset values were followed
     double seconds;              // how long tracing took by the wall clock, loading the kernel aside
     const char *gpu;             // the name of the one that made it; NULL for the CPU
     const char *fallback;        // why the CPU stood in for a GPU that is there, or NULL
