@@ -41,7 +41,7 @@ static inline bool span_is(Span span, const char *text)
 // Whether the span is one of the words in `list`, which `separator` divides.
 static inline bool span_among(Span span, const char *list, char separator)
 {
-    char first = span.length ? *span.start : separator;
+    int first = span.length ? (uint8_t)*span.start : (uint8_t)separator;
     for (const char *at = list; (at = strchrnul(at, first)); at++) {
         bool starts_item = at == list || at[-1] == separator;
         if (starts_item && spans_equal(span, span_between(at, strchrnul(at, separator)))) return true;
