@@ -568,6 +568,8 @@ static size_t gpu_bytes_in_use(const Viewer *viewer)
 }
 
 // The first round fills the caches of shaders and probed kernels, which are bounded. The others must add nothing.
+// What the driver holds varies with where the cancels fall, so there the later half's peak is compared with the
+// earlier's.
 static void keys_and_reloads_leave_memory_and_gl_objects_flat(void **unused)
 {
     (void)unused;
@@ -577,20 +579,21 @@ static void keys_and_reloads_leave_memory_and_gl_objects_flat(void **unused)
     Viewer *viewer = open_viewer((Request){.width = 50, .height = 30}, NULL);
     viewer_resize(viewer, offscreen.surface.framebuffer, 320, 240, 1);
     viewer->hovering = true;
-    size_t first_host = 0, first_gpu = 0;
-    int first_objects = 0;
-    for (int round = 0; round < (asked ? 4 : 2); round++) {
+    size_t first_host = 0, gpu_peaks[2] = {0};
+    int first_objects = 0, rounds = asked ? 8 : 2;
+    for (int round = 0; round < rounds; round++) {
         size_t host = soak(viewer, presses), gpu = gpu_bytes_in_use(viewer);
         int objects = count_gl_objects();
         print_message("after %ld keys: %zu KiB on the host, %zu MiB on the GPU, %d GL objects\n", presses * (round + 1),
                       host >> 10, gpu / MEBIBYTE, objects);
-        if (!round) first_host = host, first_gpu = gpu, first_objects = objects;
+        if (!round) first_host = host, first_objects = objects;
         assert_int_equal(objects, first_objects);
         assert_int_equal(interop_registrations(),
                          viewer->renderer.buffers.interop ? 2 : 0); // the front trace buffer and the back one
         assert_true(host < first_host + first_host / 10 + MEBIBYTE);
-        if (asked) assert_true(gpu <= first_gpu + GPU_SLACK); // the suite's tests share the GPU
+        gpu_peaks[2 * round / rounds] = MAX(gpu_peaks[2 * round / rounds], gpu);
     }
+    if (asked) assert_true(gpu_peaks[1] <= gpu_peaks[0] + GPU_SLACK); // the suite's tests share the GPU
 }
 
 int main(void)
