@@ -9,6 +9,7 @@
 #include "app/report/json.h"
 #include "app/report/patch.h"
 #include "app/report/terminal.h"
+#include "app/report/verdict.h"
 #include "app/scene/build.h"
 #include "app/scene/mending.h"
 #include "app/scene/size_trials.h"
@@ -143,6 +144,12 @@ static void print_patches(const KernelCheck *checks, size_t count)
     patch_print_alone((const Diagnosis *const *)diagnoses->pdata, diagnoses->len);
 }
 
+int exit_undecided(Error *error)
+{
+    if (terminal_flush(error)) error_set(error, "a check could not finish. To accept that, give --allow undecided");
+    return EXIT_REFUSED;
+}
+
 static int check_one(CheckCommand *check, Error *error)
 {
     const Options *options = check->options;
@@ -158,7 +165,8 @@ static int check_one(CheckCommand *check, Error *error)
         kernel_check_print(&check->kernel, try_fixes_of_one, check);
     else if (!json_print(kernel_check_json(&check->kernel), error))
         return EXIT_REFUSED;
-    return kernel_check_fails(&check->kernel) ? EXIT_FOUND_ERROR : EXIT_CLEAN;
+    if (kernel_check_fails(&check->kernel)) return EXIT_FOUND_ERROR;
+    return verdict_of_launch(check->kernel.scene.record).undecided ? exit_undecided(error) : EXIT_CLEAN;
 }
 
 // What was asked for that cannot be meant for every kernel of a file, or NULL.
@@ -230,6 +238,8 @@ static int report_each(const CheckCommand *check, const KernelCheck *checks, siz
         error_append(error, "\n    %s: %.*s", kernel->entry, (int)strcspn(kernel->refusal, "\n"), kernel->refusal);
         status = EXIT_REFUSED;
     }
+    for (const KernelCheck *kernel = checks; kernel < checks + count && status == EXIT_CLEAN; kernel++)
+        if (verdict_of_launch(kernel->scene.record).undecided) status = exit_undecided(error);
     return status;
 }
 

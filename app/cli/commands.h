@@ -10,3 +10,6 @@ int command_help(const Options *options, Error *error);
 int command_version(const Options *options, Error *error);
 int command_timing_process(const Options *options, Error *error);
 int command_run(const Options *options, Error *error);
+
+// For the verdict INCOMPLETE where every launch ran: sets the error, and gives the exit status.
+int exit_undecided(Error *error);

@@ -88,7 +88,7 @@ static int present(const Options *options, const Recording *recording, ProgramRu
     if (!printed || (options->output_path && show(options, recording, runner, error) == EXIT_REFUSED))
         return EXIT_REFUSED;
     if (recording_has_error(recording)) return EXIT_FOUND_ERROR;
-    if (recording_is_complete(recording)) return EXIT_CLEAN;
+    if (recording_is_complete(recording)) return verdict_of(recording).undecided ? exit_undecided(error) : EXIT_CLEAN;
     if (terminal_flush(error))
         error_set(error, "%s",
                   recording->raised     ? "an exception ended the script, so the check is incomplete"

@@ -22,7 +22,7 @@ const char *coverage_of_heap(const Record *record)
     const Tally *tally = &record->trace.tally;
     if (!launch_uses_heap(&record->launch)) return "";
     bool large = (record->launch.heap || tally->heap.top) && !heap_unshared_bytes(&record->launch, tally);
-    return large ? "unset values and races in the device heap, " : "unset values in the device heap, ";
+    return large ? "races in the device heap, " : "";
 }
 
 char *coverage_untried(const ArchitectureTest *test)

@@ -32,8 +32,10 @@ static void count_findings(Verdict *verdict, const Diagnosis *diagnosis)
 {
     for (uint32_t i = 0; i < diagnosis->finding_count; i++) {
         verdict->counts[diagnosis->findings[i].severity]++;
-        verdict->incomplete |= diagnosis->findings[i].kind == KIND_UNDECIDED;
+        verdict->undecided |=
+            diagnosis->findings[i].kind == KIND_UNDECIDED && diagnosis->findings[i].severity != SEVERITY_NOTE;
     }
+    verdict->incomplete |= verdict->undecided;
 }
 
 Verdict verdict_of_launch(const Record *record)

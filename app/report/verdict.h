@@ -8,6 +8,7 @@
 typedef struct {
     uint64_t counts[SEVERITY_COUNT];
     bool incomplete; // no launch ran, the program was interrupted, or a check did not finish
+    bool undecided;  // for that last reason
 } Verdict;
 
 Verdict verdict_of(const Recording *recording);

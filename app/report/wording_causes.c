@@ -15,6 +15,11 @@ const Wording cause_wordings[] = {
     {"add-test", .fix = "Run line {line} only `if ({now})`."},
     {"and-likewise", .fix = "The patch changes {places#more place} too."},
 
+    // narrow-index
+    {"narrow-index",
+     .message = "The index into `{buffer}` is held in 16 bits, so it wraps after {limit}. It has to reach {largest}.",
+     .fix = "Hold the index in an int or a size_t, not in a short."},
+
     // No cause: an odd size was halved.
     {"odd-sides", .message = "{odd_width?column{odd_height? and row}|row}"},
     {"half-rounded-down",

@@ -9,6 +9,11 @@ const Wording premise_wordings[] = {
     // A kernel alone.
     {"rests-on-numbers", .message = "This may come only from the arguments that gridlens made up for the kernel.",
      .fix = "Give the real ones with --args NAME=VALUE, or use gridlens run, to learn whether it is a mistake."},
+    {"rests-on-shapes", .message = "This may come only from the sizes that gridlens gave the buffers.",
+     .fix = "Give the real ones with --buffer NAME:WxH, or use gridlens run."},
+    {"shapes-undecided", .summary = "the trial that finds the buffers' sizes did not finish",
+     .message = "The kernel loops for too long, so each buffer was taken to be a plain picture, and that fits badly.",
+     .fix = "Give --size, and the size of each buffer with --buffer NAME:WxH."},
     {"rests-on-data",
      .message = "The index comes from data, so this may come only from what the buffers were filled with.",
      .fix = "Give real contents with --buffer NAME:fill=FILE.npy{buffer? and the size of `{buffer}`}, or use gridlens "

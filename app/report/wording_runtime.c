@@ -58,9 +58,10 @@ const Wording runtime_wordings[] = {
      .message = "The copy starts on line {copy_line}. {waited?The thread that made it has waited for it, but no "
                 "barrier has since told|Nothing has waited for it, so it may land after} "
                 "{thread}{waited?| gets here}.",
-     .fix = "{waited?Put a __syncthreads() after the wait: a wait covers only the thread's own copies.|Commit the copy "
-            "and wait for its group first, as with "
-            "__pipeline_commit() and __pipeline_wait_prior(0). __syncthreads() alone does not wait for it.}"},
+     .fix =
+         "{waited?Put a __syncthreads() after the wait: a wait covers only the thread's own copies.|Wait for the copy "
+         "first: with __pipeline_commit() and __pipeline_wait_prior(0), with cooperative_groups::wait(), or on its "
+         "pipeline or barrier. __syncthreads() alone does not wait for it.}"},
 
     {"host-shared-opt-in",
      .fix = "{possible?Opt in first: cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes)."

@@ -9,6 +9,14 @@ const Wording unset_wordings[] = {
      .message = "{@unset-reader} uses a variable that it has not set."},
     {"optimised-away", .message = "The optimiser assumes that this never happens, so the kernel may seem to work. It "
                                   "was found in a compile with -G."},
+    {"past-row",
+     .summary = "a subscript runs {before?before the start|past the end} of a row of {shared?__shared__ }`{name}`",
+     .message = "The first is {thread}, which {load?loads|stores} {cell}. That subscript must be from 0 to {last}, so "
+                "the access lands in {before?an earlier|a later} row.",
+     .fix = "Keep each subscript within its own dimension. For a tile with an apron, make each side longer by twice "
+            "the radius, and add the radius to the thread's index."},
+    {"unset-heap", .summary = "unset values from the device heap {times_zero?may }reach {@unset-target}",
+     .message = "{@unset-reader} reads memory from malloc or new that nothing has set."},
     {"unset-reader", .message = "{line?On line {line}|First}, {thread}"},
     {"unset-target", .message = "{target?`{target}`|global memory}"},
     {"unset-user", .message = "{line?On line {line}|Then} {handed_on?{thread}|it}"},
@@ -37,6 +45,7 @@ const Wording unset_wordings[] = {
     {"clear-local", .fix = "A local {name?array|variable} does not start as {name?zeros|zero}. {python?Set it "
                            "first|Give it an initialiser}, or use "
                            "{name?only the cells that the thread has set|it only in threads that have set it}."},
+    {"clear-heap", .fix = "Memory from malloc or new does not start as zeros. Set it before reading it."},
     {"clear-buffer", .fix = "Device memory does not start as zeros. Fill all of `{name}` before this launch, "
                             "{script?from an array or by a kernel|with cudaMemcpy, cudaMemset or a kernel}."},
     {0},

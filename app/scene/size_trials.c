@@ -2,13 +2,14 @@
 // of a launch that did not follow the size.
 #include "app/scene/size_trials.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "app/options/spelling.h"
 #include "app/scene/awkward.h"
 #include "cuda/analyse/size_search.h"
 #include "cuda/analyse/work.h"
-#include "cuda/checks/address_sums.h"
+#include "cuda/checks/narrow_index.h"
 #include "cuda/diagnose/symptoms.h"
 #include "cuda/infer/inference.h"
 #include "cuda/launch/pointer_fields.h"
@@ -228,6 +229,20 @@ static void warn_of_other_angle(SizeTrials *trials)
     scene_release(&scene);
 }
 
+// The usual sizes are small, and an index of 16 bits that counts pixels wraps only in a larger one.
+static size_t list_sizes(const Scene *scene, Dim3 sizes[static AWKWARD_MAX_SIZES + 1])
+{
+    const Launch *launch = &scene->record->launch;
+    size_t count = awkward_volumes(launch->block, sizes);
+    NarrowIndex index = narrow_index_in(launch, UINT32_MAX);
+    Dim3 own = size_of(scene);
+    if (narrow_index_wraps(index) || (uint64_t)index.largest < dim3_volume(own) / 2) return count;
+    double growth = 1.25 * (double)index.limit / (double)MAX(index.largest, 1),
+           side = own.y > 1 ? sqrt(growth) : growth;
+    sizes[count] = (Dim3){(uint32_t)ceil(own.x * side), own.y > 1 ? (uint32_t)ceil(own.y * side) : 1, own.z};
+    return count + (index.largest != 0);
+}
+
 static bool size_may_vary(const Request *request, const Scene *scene)
 {
     bool given = request->width || request->image_path || request_expects_file(request);
@@ -242,7 +257,7 @@ bool size_trials_run(SceneCache *cache, const Request *request, const Scene *sce
     SizeTrials trials = {cache, request, scene, options, tracer_create(BACKEND_CPU, error), .work_left = WORK_BUDGET};
     if (!trials.tracer) return false;
     note_rates(&trials, scene);
-    Dim3 awkward[AWKWARD_MAX_SIZES];
+    Dim3 awkward[AWKWARD_MAX_SIZES + 1];
     SizeExperiment experiment = {.try_size = try_size,
                                  .context = &trials,
                                  .size = size_of(scene),
@@ -251,7 +266,7 @@ bool size_trials_run(SceneCache *cache, const Request *request, const Scene *sce
                                  .has_one_side = scene_has_one_side(cache, scene),
                                  .fails = diagnosis_has_error(&record->diagnosis),
                                  .awkward = awkward,
-                                 .awkward_count = awkward_volumes(record->launch.block, awkward)};
+                                 .awkward_count = list_sizes(scene, awkward)};
     SizeSurvey survey = size_search(&experiment);
     bool cancelled = was_cancelled(options->cancel);
     if (!cancelled) record->sizes = survey;

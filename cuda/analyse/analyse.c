@@ -47,7 +47,7 @@ bool analyse(Record *record, Tracer *tracer, const DiagnosisOptions *options, Er
     if (record->of_program)
         program_premises_apply(record, &options->allowed);
     else
-        kernel_premises_apply(record);
+        kernel_premises_apply(record, &options->allowed);
     if (!record->of_program) register_limit_apply(record, options);
     for (uint32_t i = 0; i < record->diagnosis.finding_count; i++) {
         record->diagnosis.findings[i].kernel_language = record->launch.kernel->language;

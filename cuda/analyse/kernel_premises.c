@@ -68,6 +68,43 @@ static bool weigh_guesses(const Record *record, Finding *finding)
     return true;
 }
 
+// Buffers that do not suit a kernel make it miss by a fifth or more. A mistake at an edge misses by far less.
+static bool misses_widely(const Record *record)
+{
+    enum { PARTS = 5 };
+    const Launch *launch = &record->launch;
+    bool widely = false;
+    for (uint32_t i = 0; i < launch->buffer_count; i++) {
+        const Region *marked = record->trace.buffers[i].marked;
+        uint64_t wrong =
+            marked[MARK_CONTESTED].count + (launch->buffers[i].must_be_filled ? marked[MARK_UNWRITTEN].count : 0);
+        widely |= PARTS * wrong > shape_elements(&launch->buffers[i].shape);
+        for (Fault fault = 0; fault < FAULT_COUNT; fault++)
+            widely |= PARTS * record->trace.tally.buffers[i].faults[fault].threads > launch_threads(launch);
+    }
+    return widely || !trace_is_complete(&record->trace);
+}
+
+// Nothing tells whether the kernel is at fault or the guess, so the verdict is neither FAILED nor OK.
+static bool weigh_shapes(const Record *record, Finding *finding)
+{
+    if (!record->alone.guessed_shapes || finding->severity != SEVERITY_ERROR || !is_about_places(finding) ||
+        is_certain_clash(&record->launch, finding) || !misses_widely(record))
+        return false;
+    finding->severity = SEVERITY_WARNING;
+    finding->cause = CAUSE_UNKNOWN;
+    finding_set(finding, PART_EXPLANATION, "rests-on-shapes");
+    return true;
+}
+
+static void note_undecided_shapes(Diagnosis *diagnosis, const Allowances *allowed)
+{
+    Finding finding = {.kind = KIND_UNDECIDED, .severity = SEVERITY_WARNING, .buffer = ""};
+    if (allowances_cover(allowed, KIND_UNDECIDED, NULL, NULL)) finding.severity = SEVERITY_NOTE;
+    finding_add(&finding, PART_ALL, "shapes-undecided");
+    diagnosis_insert(diagnosis, &finding);
+}
+
 // Holes that no mistake in the launch or in an index explains.
 static bool excuse_holes(const Record *record, Finding *finding)
 {
@@ -150,14 +187,17 @@ static void blame_host_pointer(Record *record)
     diagnosis_insert(&record->diagnosis, &finding);
 }
 
-void kernel_premises_apply(Record *record)
+void kernel_premises_apply(Record *record, const Allowances *allowed)
 {
     Diagnosis *diagnosis = &record->diagnosis;
+    bool is_undecided = false;
     if (record->alone.has_no_rows) drop_findings_about_rows(diagnosis);
     for (Finding *finding = diagnosis->findings; finding < diagnosis->findings + diagnosis->finding_count; finding++) {
         if (excuse_holes(record, finding) || weigh_guesses(record, finding) || blame_allocation(record, finding))
             continue;
-        if (!record->alone.builtin)
+        if (weigh_shapes(record, finding))
+            is_undecided = true;
+        else if (!record->alone.builtin)
             name_option(record, finding);
         else if (finding->kind <= KIND_PADDING)
             name_switch(&record->alone, finding);
@@ -165,6 +205,7 @@ void kernel_premises_apply(Record *record)
             finding_set(finding, PART_FIX, "switch-mapping");
     }
     diagnosis_reorder(diagnosis);
+    if (is_undecided) note_undecided_shapes(diagnosis, allowed);
     if (record->alone.outgrown_block.x) warn_of_outgrown_block(record);
     if (record->alone.host_pointer) blame_host_pointer(record);
 }

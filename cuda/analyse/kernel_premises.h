@@ -3,4 +3,4 @@
 
 #include "cuda/analyse/recording.h"
 
-void kernel_premises_apply(Record *record);
+void kernel_premises_apply(Record *record, const Allowances *allowed);

@@ -32,6 +32,7 @@ static bool body_has_risky_local(const SourceItem *function)
     const char *loop_head_end = function->body.text.start;
     for (Lexeme at = function->body; item_holds(function, at); at = next_code(at)) {
         if (is_bare_declarator(at, &statement) || lexeme_is(at, "array")) return true;
+        if (lexeme_is(at, "]") && lexeme_is(next_code(at), "[")) return true;
         take(at, &statement);
         if (lexeme_is(at, "for")) {
             at = next_code(at);

@@ -50,6 +50,7 @@ typedef struct {
     bool assumed_channels; // a stated launch left them out
     bool assumed_block;    // it is neither given nor the file's own
     bool guessed_numbers;  // some that steer its accesses were made up
+    bool guessed_shapes;   // its trial was too long to finish, so the buffers are pictures only by default
     uint32_t gathered;     // a bit for each buffer of a guessed size that data indexes, and NO_BUFFER's for variables
     bool keeps_values;     // the output holds values beforehand, so the kernel may mean to leave some
     bool has_no_rows;      // it takes only a count, so the buffers' rows mean nothing to it

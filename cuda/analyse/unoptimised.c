@@ -9,30 +9,28 @@
 
 enum { FEWEST_BLOCKS = 8, MOST_BLOCKS = 64, BLOCKS_FOR_EACH = 32, CORNERS = 4, MOST_STEPS = 1 << 22 };
 
-extern const Check check_unset, check_unset_registers;
+extern const Check check_unset, check_unset_registers, check_rows;
+
+static bool is_past_row(const Finding *finding)
+{
+    return finding->fact_count && strcmp(finding->facts[0].name, "past-row") == 0;
+}
 
 // A constant table is folded into the code as a local array is. An overrun of one names no buffer.
 static bool can_be_hidden(const Finding *finding)
 {
+    if (is_past_row(finding)) return true;
     bool is_local = finding->space == SPACE_LOCAL;
     return finding->kind == KIND_UNINITIALISED ? is_local && finding->severity != SEVERITY_WARNING
                                                : finding->kind == KIND_OUT_OF_BOUNDS && (is_local || !*finding->buffer);
 }
 
-// Only the diagnosis tells which variable that was.
-static bool overruns_a_variable(const Record *record)
-{
-    const Offence *faults = record->trace.tally.buffers[NO_BUFFER].faults;
-    for (int fault = 0; fault < FAULT_COUNT; fault++)
-        if (faults[fault].first) return true;
-    return false;
-}
-
+// Only the diagnosis tells which variable was overrun.
 static bool may_have_such_a_fault(const Record *record)
 {
     for (size_t i = 0; i < record_raised_count(record); i++)
         if (can_be_hidden(record_raised(record, i))) return true;
-    return overruns_a_variable(record);
+    return trace_overruns_a_variable(&record->trace);
 }
 
 // The trace buffer on show is the optimised kernel's, which has no faulty lanes. So these become flaws.
@@ -67,14 +65,15 @@ static bool mark_overruns(Record *other, Tracer *tracer, uint32_t shown, Error *
 
 static Record *trace_other_compile(const Record *record, Kernel *kernel, const TraceOptions *options, Error *error)
 {
-    static const Check *const checks[] = {&check_unset, &check_unset_registers, NULL};
+    static const Check *const checks[] = {&check_unset, &check_unset_registers, &check_rows, NULL};
     g_autoptr(Record) other = record_create();
     launch_other_compile(&other->launch, &record->launch, kernel);
     other->launch.step_limit = MOST_STEPS;
     Tracer *tracer = tracer_create(BACKEND_CPU, error);
     tracer_set_checks(tracer, checks);
     other->traced = tracer_run(tracer, &other->launch, options, &other->trace, error);
-    if (other->traced && options->with_trace_buffer && overruns_a_variable(other) && !overruns_a_variable(record))
+    if (other->traced && options->with_trace_buffer && trace_overruns_a_variable(&other->trace) &&
+        !trace_overruns_a_variable(&record->trace))
         other->traced = mark_overruns(other, tracer, options->shown, error);
     tracer_destroy(tracer);
     return other->traced ? g_steal_pointer(&other) : NULL;
@@ -98,7 +97,7 @@ static uint32_t choose_blocks(Dim3 grid, uint32_t blocks[MOST_BLOCKS + CORNERS])
 static bool is_worth_compiling(const Record *record)
 {
     const Kernel *kernel = record->launch.kernel;
-    bool overruns_another = overruns_a_variable(record) && !kernel->local_bytes;
+    bool overruns_another = trace_overruns_a_variable(&record->trace) && !kernel->local_bytes;
     return kernel->debug_build && kernel->language == LANGUAGE_CUDA && record->source && !overruns_another &&
            (kernel->file_count > 1 || kernel->pools_local_arrays ||
             source_has_risky_local((const char *)record->source->data));
@@ -182,6 +181,24 @@ static bool drop_such_findings(Record *record)
     return any;
 }
 
+// Threads that land in each other's cells race there, and leave other cells unset. No barrier would mend that.
+static void make_symptoms(Diagnosis *diagnosis)
+{
+    Finding *findings = diagnosis->findings, *root = findings;
+    while (root < findings + diagnosis->finding_count && !is_past_row(root)) root++;
+    for (Finding *next = root + 1, *at = next; at < findings + diagnosis->finding_count; at++) {
+        if (at->severity != root->severity || at->space != root->space || strcmp(at->buffer, root->buffer) != 0)
+            continue;
+        Finding symptom = *at;
+        if (at + 1 < findings + diagnosis->finding_count) at[1].symptom &= at->symptom;
+        symptom.symptom = true;
+        symptom.cause = CAUSE_UNKNOWN;
+        finding_withdraw(&symptom, PART_FIX);
+        memmove(next + 1, next, (size_t)(at - next) * sizeof *at);
+        *next++ = symptom;
+    }
+}
+
 bool unoptimised_report(Record *record, const DiagnosisOptions *options, Error *error)
 {
     Record *other = record->unoptimised;
@@ -195,8 +212,9 @@ bool unoptimised_report(Record *record, const DiagnosisOptions *options, Error *
         is_first = false;
         finding.source = line_in(record->launch.kernel, other->launch.kernel, finding.source);
         if (finding.other.line) finding.other = line_in(record->launch.kernel, other->launch.kernel, finding.other);
-        if (was_hidden) finding_add(&finding, PART_MESSAGE, "optimised-away");
+        if (was_hidden && !is_past_row(&finding)) finding_add(&finding, PART_MESSAGE, "optimised-away");
         diagnosis_insert(&record->diagnosis, &finding);
     }
+    make_symptoms(&record->diagnosis);
     return true;
 }

@@ -1,6 +1,7 @@
 // Mistakes that the optimiser hides. It may assume that no variable is read before it is set and that no array is
-// overrun, and so can leave no trace of `int sum;` or of `window[9]` in the code that is traced. A compile with -G
-// keeps them. Some blocks of that are run once for each kernel, and if they show such a mistake, the whole launch.
+// overrun, and so can leave no trace of `int sum;` or of `window[9]` in the code that is traced. It also merges the
+// subscripts of `tile[y][x]`. A compile with -G keeps all that. Some blocks of that are run once for each kernel, and
+// if they show such a mistake, the whole launch.
 #pragma once
 
 #include "cuda/analyse/recording.h"

@@ -1,5 +1,7 @@
 // Finds shared memory that is used before the asynchronous copy into it (cp.async) is known to have ended. The copy's
-// own thread must wait for its group, and any other thread must then also meet that one at a barrier.
+// own thread must wait for its group, and any other thread must then also meet that one at a barrier. Or the
+// thread ties its copies to an mbarrier (cuda/ptx/mbarrier.h), and someone waits for that; the check for races then
+// judges whether the user comes after that wait.
 //
 // The back ends make each copy at once, so the other checks see a plain store. This one needs no screen: it replays one
 // block of each course.
@@ -14,7 +16,13 @@ PORTABLE void hear(const Event *event)
 
 #include "cuda/base/intern.h"
 
-enum { COPY_GRAIN = 4, MOST_THREADS = 1024 };
+enum { COPY_GRAIN = 4, MOST_THREADS = 1024, MOST_TIES = 8 };
+
+// A thread's first `copies` end before the mbarrier's present phase does.
+typedef struct {
+    uint32_t barrier, copies; // the first is the number of its cell
+    uint32_t waits;           // that had been made on it by then
+} CopyTie;
 
 // Each counts a thread's groups.
 typedef struct {
@@ -22,11 +30,16 @@ typedef struct {
     uint32_t told_warp;  // those waited for before its latest __syncwarp()
     uint32_t told_block; // and before `epoch`, that of its latest wait
     uint32_t epoch;
+    uint32_t copies, landed; // these count single copies: all, and those that an mbarrier has been waited for
+    uint32_t tie_count;
+    CopyTie ties[MOST_TIES]; // the latest
 } CopyingThread;
 
 typedef struct {
     uint32_t group; // from 1; 0 where no copy has been made
     uint32_t thread, instruction;
+    uint32_t copy;  // its number among the thread's, from 1
+    uint32_t waits; // on an mbarrier that lies here
 } CopiedCell;
 
 typedef struct {
@@ -62,6 +75,21 @@ static uint32_t groups_known(const CopyingBlock *block, uint32_t copier, uint32_
     return copier / WARP_SIZE == user / WARP_SIZE ? MAX(own->told_warp, own->told_block) : own->told_block;
 }
 
+static void tie_copies(CopyingBlock *block, CopyingThread *thread, uint32_t barrier)
+{
+    CopyTie *tie = &thread->ties[thread->tie_count++ % MOST_TIES];
+    thread->landed = MAX(thread->landed, tie->copies); // one that is forgotten is given the benefit of the doubt
+    *tie = (CopyTie){barrier, thread->copies, block->cells[barrier].waits};
+}
+
+static bool has_landed(const CopyingBlock *block, const CopiedCell *cell)
+{
+    const CopyingThread *copier = &block->threads[cell->thread];
+    for (const CopyTie *tie = copier->ties; tie < copier->ties + MOST_TIES; tie++)
+        if (cell->copy <= tie->copies && block->cells[tie->barrier].waits != tie->waits) return true;
+    return cell->copy <= copier->landed;
+}
+
 // False after a use that is too early.
 static bool use_cells(const Event *event, uint32_t lane)
 {
@@ -69,11 +97,18 @@ static bool use_cells(const Event *event, uint32_t lane)
     CopyingBlock *block = event->block_state;
     uint32_t user = event->first_thread % event->block_threads + lane;
     uint64_t start = event->place + event_offset(event, lane);
-    bool copies = instruction_has_modifier(&survey->kernel->instructions[event->instruction], MOD_ASYNC);
+    const Instruction *at = &survey->kernel->instructions[event->instruction];
+    bool copies = instruction_has_modifier(at, MOD_ASYNC);
+    if (copies && at->role != ROLE_STORE) {
+        if (at->role == ROLE_ATOMIC) tie_copies(block, &block->threads[user], (uint32_t)(start / COPY_GRAIN));
+        block->cells[start / COPY_GRAIN].waits += at->role == ROLE_LOAD;
+        return true;
+    }
+    block->threads[user].copies += copies;
     for (CopiedCell *cell = &block->cells[start / COPY_GRAIN];
          cell <= &block->cells[(start + event->size - 1) / COPY_GRAIN]; cell++) {
         // Threads that copy to one cell at once are left to the check for races.
-        if (cell->group > groups_known(block, cell->thread, user, event->epoch) &&
+        if (cell->group > groups_known(block, cell->thread, user, event->epoch) && !has_landed(block, cell) &&
             !(copies && cell->instruction == event->instruction && cell->thread != user)) {
             EarlyUse use = {event->first_thread + lane,
                             event->instruction,
@@ -87,7 +122,9 @@ static bool use_cells(const Event *event, uint32_t lane)
             g_mutex_unlock(&survey->lock);
             return false;
         }
-        if (copies) *cell = (CopiedCell){block->threads[user].committed + 1, user, event->instruction};
+        if (copies)
+            *cell = (CopiedCell){block->threads[user].committed + 1, user, event->instruction,
+                                 block->threads[user].copies, cell->waits};
     }
     return true;
 }
@@ -110,7 +147,9 @@ static bool wanted(const Launch *launch, const Trace *trace, CheckNeeds *needs)
     (void)trace;
     (void)needs;
     for (uint32_t i = 0; i < launch->kernel->instruction_count; i++)
-        if (instruction_has_modifier(&launch->kernel->instructions[i], MOD_ASYNC)) return true;
+        if (launch->kernel->instructions[i].role == ROLE_STORE &&
+            instruction_has_modifier(&launch->kernel->instructions[i], MOD_ASYNC))
+            return true;
     return false;
 }
 

@@ -103,8 +103,10 @@ static void prepare(const Launch *launch, void *launch_state)
     }
 }
 
-static uint32_t unset_bytes(const CheckOutcome *outcome, uint32_t buffer, uint64_t offset)
+static uint32_t unset_bytes(const CheckOutcome *outcome, const Event *access, uint32_t lane)
 {
+    uint32_t buffer = access->window->buffer;
+    uint64_t offset = event_offset(access, lane);
     const UnsetBitmaps *bitmaps = outcome->launch_state;
     const UnsetHistory *history = outcome->buffer_states[buffer];
     uint32_t bits = ((const uint32_t *)outcome->launch_state)[bitmaps->unset_bytes[buffer] + offset / 32];

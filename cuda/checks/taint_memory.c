@@ -5,6 +5,7 @@
 #include "cuda/checks/taint_memory.h"
 
 #include "cuda/ir/dataflow.h"
+#include "cuda/trace/device_heap.h"
 
 enum { STRUCT_REACH_BYTES = 512, STRUCT_REACH_INSTRUCTIONS = 256, MOST_ADDITIONS = 8 };
 
@@ -215,10 +216,17 @@ static void store_to_buffer(const LaneAccess *access, TaintHold hold)
         access->block->unsure = access->block->run->query->varying != NULL; // a run hangs on where the stores go
 }
 
+// Where the device heap holds sources, it keeps taint as shared memory does: a half-filled list may be copied whole.
+static bool writes_to_sink(const LaneAccess *access)
+{
+    bool in_heap = access->block->kernel->has_heap && access->event->origin == window_address(HEAP_WINDOW);
+    return access->event->window && !(in_heap && access->bytes);
+}
+
 static void store(const LaneAccess *access)
 {
     TaintHold hold = find_hold(access);
-    if (access->event->window) {
+    if (writes_to_sink(access)) {
         store_to_buffer(access, hold);
         return;
     }
@@ -237,7 +245,7 @@ static void update(const LaneAccess *access)
     for (uint32_t i = 1; i < at->operand_count; i++)
         new = taint_join(new, taint_of_item(access->warp, &at->operands[i], access->lane));
     if (!access_overwrites(at)) new = taint_spread(new, UINT64_MAX);
-    if (!access->event->window) {
+    if (!writes_to_sink(access)) {
         if (access->base.bits) stray(access->warp, access->lane, hold);
         write_bytes(access->bytes, at->size, taint_join(new, taint_spread(hold.taint, UINT64_MAX)));
     } else {

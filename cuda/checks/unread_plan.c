@@ -6,7 +6,7 @@
 #include <math.h>
 
 #include "cuda/base/span.h"
-#include "cuda/checks/address_sums.h"
+#include "cuda/checks/narrow_index.h"
 
 #define LEAST_LINE_SHARE 0.125 // a shorter step from line to line is a table's, such as weights[x + y]
 
@@ -43,6 +43,11 @@ static bool is_cramped(const Launch *launch, const GArray *sums, uint32_t buffer
     bool cramped = false;
     for (const AddressSum *load = sums_begin(sums); load < sums_end(sums); load++) {
         if (!(load->buffers >> buffer & 1)) continue;
+        if (load->role == ROLE_LOAD && narrow_index_wraps(narrow_index_of(launch, load))) {
+            plan->inputs[buffer].load = load->instruction;
+            plan->inputs[buffer].lacking = SPECIAL_COUNT;
+            return true;
+        }
         if (load->role != ROLE_LOAD || load->buffer != buffer || has_other_unknowns(load, store) ||
             address_sums_step_alike(launch, load, store))
             return false;

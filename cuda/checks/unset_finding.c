@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cuda/base/intern.h"
+#include "cuda/trace/device_heap.h"
 
 // Where the value came from: one of the two.
 typedef struct {
@@ -76,9 +77,19 @@ static void add_use(Finding *finding, const Launch *launch, const TaintSink *sin
     if (sink->taint.grade == TAINT_TIMES_ZERO) finding_add(finding, PART_MESSAGE, "unset-times-zero");
 }
 
+// Its addresses differ from one run to the next, so none is named.
+static Finding heap_finding(const Launch *launch, const TaintSink *sink)
+{
+    Finding finding = start_finding(launch, sink, "", SPACE_GLOBAL);
+    finding_add(&finding, PART_SUMMARY | PART_MESSAGE, "unset-heap", FACTS_OF_READ(finding, launch, sink));
+    add_use(&finding, launch, sink);
+    return finding;
+}
+
 Finding unset_finding(const Launch *launch, const UnsetUse *use)
 {
     const TaintSink *sink = &use->sink;
+    if (use->hole.origin == window_address(HEAP_WINDOW)) return heap_finding(launch, sink);
     UnsetHome home = home_at(launch, use->hole.origin);
     g_assert(home.variable || home.buffer);
     Finding finding = home.variable ? start_finding(launch, sink, home.variable->name, home.variable->space)

@@ -31,8 +31,7 @@ uint32_t unset_at_start(const CheckOutcome *outcome, const UnsetSuspicion *suspi
 {
     if (access->faulty >> lane & 1) return 0; // a read of a line's padding is reported as that
     uint32_t bytes = (uint32_t)low_bits(access->size);
-    return access->window ? bytes & suspicion->unset_bytes(outcome, access->window->buffer, event_offset(access, lane))
-                          : bytes;
+    return access->window ? bytes & suspicion->unset_bytes(outcome, access, lane) : bytes;
 }
 
 uint64_t unset_origin_of(uint64_t address)

@@ -9,8 +9,8 @@ typedef struct {
     const uint32_t *blocks;   // a bit for each that may read unset bytes
     uint32_t buffers, spaces; // where they may lie, as in EventFilter
     const GArray *registers;  // or else the registers that may be unset, as in TaintQuery
-    // A bit for each byte from `offset` to the next multiple of 32 that is unset when a block starts. Only for buffers.
-    uint32_t (*unset_bytes)(const CheckOutcome *outcome, uint32_t buffer, uint64_t offset);
+    // A bit for each byte, from the lane's first on, that is unset when a block starts. Only for `buffers`.
+    uint32_t (*unset_bytes)(const CheckOutcome *outcome, const Event *access, uint32_t lane);
 } UnsetSuspicion;
 
 // The unset bytes that one block reads in one buffer or variable. Local ones count once for each thread.

@@ -8,6 +8,7 @@
 #include "cuda/base/span.h"
 #include "cuda/compile/architecture_tests.h"
 #include "cuda/compile/lean.h"
+#include "cuda/compile/scanner.h"
 
 typedef struct {
     Workspace *workspace;
@@ -67,14 +68,26 @@ ArchitectureTest compiled_architecture_test(const Workspace *workspace, const ch
     return test;
 }
 
-// On the oldest it is a plain copy, so a missing wait would go unseen.
-static bool copies_in_background(const Workspace *workspace, const char *source)
+// Every spelling of an asynchronous copy has this in its name. The blob may be NULL, and is released.
+static bool names_async_copy(Blob *text)
+{
+    const char *code = text && strstr((const char *)text->data, "memcpy_async") ? (const char *)text->data : "";
+    Lexeme at = scan_first(code);
+    while (at.text.length && !(is_word(at) && g_strstr_len(at.text.start, (gssize)at.text.length, "memcpy_async")))
+        at = scan_next(at);
+    blob_release(text);
+    return at.text.length;
+}
+
+static bool own_header_names_async_copy(const Workspace *workspace)
 {
     g_auto(Error) unreadable = {0};
-    Blob *text = workspace_read(workspace, source, &unreadable);
-    bool found = text && strstr((const char *)text->data, "__pipeline_memcpy_async");
-    blob_release(text);
-    return found;
+    g_autoptr(GPtrArray) files = workspace_files_read(workspace);
+    for (guint i = 0; i < files->len; i++)
+        if (workspace_is_own_header(workspace, files->pdata[i]) &&
+            names_async_copy(source_file_read(files->pdata[i], LIMIT_SOURCE_BYTES, &unreadable)))
+            return true;
+    return false;
 }
 
 // Code that does not ask for the architecture means the same on all, and keeps the oldest: for newer ones, libraries
@@ -85,9 +98,14 @@ static bool compile_on_rung(unsigned rung, const NvccCall *call, Error *error)
     const char *source = call->source;
     static const uint32_t ladder[ARCHITECTURE_COUNT] = {DEFAULT_ARCHITECTURE, 80, 90};
     const CompileTarget *target = workspace_target(workspace);
-    if (!rung && !target->architecture && copies_in_background(workspace, source)) rung++;
+    // On the oldest an asynchronous copy is a plain one, so a missing wait would go unseen.
+    g_auto(Error) unreadable = {0};
+    bool may_rise = !rung && !target->architecture;
+    if (may_rise && names_async_copy(workspace_read(workspace, source, &unreadable)))
+        return compile_on_rung(1, call, error);
     uint32_t chosen = target->architecture ? target->architecture : ladder[rung];
     bool compiled = compile_for(chosen, call, error);
+    if (may_rise && own_header_names_async_copy(workspace)) return compile_on_rung(1, call, error);
     if (target->architecture || !target->gpu_architecture ||
         !compiled_architecture_test(workspace, source, chosen, 0).path)
         return compiled;

@@ -7,7 +7,8 @@ static bool is_never_set(const Inquiry *inquiry)
     finding_add(verdict, PART_FIX,
                 verdict->space == SPACE_SHARED  ? "clear-shared"
                 : verdict->space == SPACE_LOCAL ? "clear-local"
-                                                : "clear-buffer",
+                : *verdict->buffer              ? "clear-buffer"
+                                                : "clear-heap",
                 fact_name("name", verdict->buffer));
     return true;
 }

@@ -62,7 +62,6 @@ static bool has_repeated_side(const KernelSketch *sketch)
 static bool numbers_are_in_doubt(const Draft *draft, double misfit)
 {
     const KernelSketch *sketch = draft->sketch;
-    if (draft->is_unmeasured && !draft->given->is_tied) return true;
     if (has_repeated_side(sketch) && !draft->given->has_arguments) return true;
     if (misfit_is_poor(misfit) && !draft->given->has_arguments &&
         field_set_size(sketch->unnamed & sketch->indexing) > MOST_UNNAMED_SIDES)
@@ -89,6 +88,7 @@ static void note_premises(Draft *draft, double misfit)
     KernelPremises *premises = &draft->launch.premises;
     const InferredBuffer *out = &draft->launch.buffers[BUFFER_OUT];
     premises->guessed_numbers = numbers_are_in_doubt(draft, misfit);
+    premises->guessed_shapes = draft->is_unmeasured && !draft->given->is_tied;
     EACH_ADDRESS (address, &sketch->forms) {
         if (!(polynomial_makeup(sketch->forms.atoms, &address->offset).moves & MOVES_WITH_DATA)) continue;
         uint32_t buffer = address->pointer == NO_FIELD ? NO_BUFFER : draft->launch.passed[address->pointer];

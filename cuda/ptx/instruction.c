@@ -3,6 +3,7 @@
 #include "cuda/ptx/access.h"
 #include "cuda/ptx/async_copy.h"
 #include "cuda/ptx/local_arrays.h"
+#include "cuda/ptx/mbarrier.h"
 #include "cuda/ptx/operand.h"
 #include "cuda/ptx/recursion.h"
 #include "cuda/ptx/statement.h"
@@ -173,6 +174,9 @@ bool instruction_lower(Lowering *lowering, PtxToken opcode, Operand guard)
         .opcode = opcode, .instruction = lowering_decode(lowering, opcode.text), .address_position = UNSET};
     Instruction *instruction = &statement.instruction;
     instruction->guard = guard;
+    if (is_mbarrier(instruction))
+        return parse_operands(lowering, &statement, true) && isolate_specials(lowering, &statement) &&
+               mbarrier_lower(lowering, &statement);
     if (instruction->opcode == OPCODE_CP) return async_copy_lower(lowering, &statement);
     if (is_refused_at_once(instruction)) return statement_refuse(lowering, &statement);
     if (texels_have_opcode(instruction->opcode)) return texels_lower(lowering, &statement);

@@ -7,8 +7,7 @@ static const char *feature_of(const Instruction *instruction)
     if (opcode == OPCODE_TXQ || opcode == OPCODE_SUQ) return "queries of textures and surfaces are";
     if (opcode == OPCODE_SURED) return "reductions in surfaces are";
     if (opcode >= OPCODE_WMMA && opcode <= OPCODE_TCGEN05) return "tensor cores are";
-    if (opcode == OPCODE_CP && instruction_has_modifier(instruction, MOD_BULK)) return "bulk copies are";
-    if (opcode == OPCODE_CP || opcode == OPCODE_MBARRIER) return "asynchronous barriers are";
+    if (opcode == OPCODE_MBARRIER || instruction_has_modifier(instruction, MOD_BULK)) return "bulk copies are";
     return "this instruction is";
 }
 
@@ -16,7 +15,7 @@ bool statement_refuse(Lowering *lowering, const Statement *statement)
 {
     Opcode opcode = statement->instruction.opcode;
     const char *older = opcode == OPCODE_CP || opcode == OPCODE_MBARRIER
-                            ? "With --arch sm_75, cuda::barrier, cuda::memcpy_async and Thrust do without them. "
+                            ? "With --arch sm_80, cuda::memcpy_async and Thrust do without them. "
                             : "";
     return REFUSE(lowering, "cannot trace `%.*s`: %s not supported. %s" REFUSAL_ADVICE, SHOWN(statement->opcode.text),
                   feature_of(&statement->instruction), older);

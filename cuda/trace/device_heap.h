@@ -13,7 +13,8 @@ enum { HEAP_CLASSES = 28, HEAP_STRIPES = 512, HEAP_FRESH_BYTES = 32 << 20 };
 enum { HEAP_BLOCK_OVERHEAD = 32 }; // less than a GPU's, so that a heap runs out here only if it would there
 
 // A mark's low bits count the granule's bytes that are in a block. The granule just before a block has MARK_OF_HEAD,
-// and above that its chunk's class. A free chunk's first mark has there the link to the next.
+// and above that its chunk's class. A free chunk's first mark has there the link to the next. A block's own
+// granules have there a bit for each byte that has been written (cuda/checks/check_unset_heap.c).
 enum { MARK_BYTES = 31, MARK_OF_FREED = 32, MARK_OF_HEAD = 64, MARK_SHIFT = 7 };
 
 typedef struct {

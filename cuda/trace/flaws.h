@@ -14,7 +14,7 @@ typedef enum {
     FLAW_OVERFLOW,    // it did not fit
     FLAW_UNREAD,      // of an input
     FLAW_STRAY_FETCH, // its thread fetched outside a texture, or from none
-    FLAW_OVERRUN,     // its thread overran an array, which only a -G compile shows
+    FLAW_OVERRUN,     // its thread overran an array or a row, which only a -G compile shows
     FLAW_COUNT
 } Flaw;
 

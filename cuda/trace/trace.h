@@ -53,3 +53,10 @@ static inline bool trace_is_complete(const Trace *trace)
 {
     return !trace->tally.stops[STOP_RUNAWAY].first && !trace->tally.stops[STOP_DEADLOCK].first;
 }
+
+static inline bool trace_overruns_a_variable(const Trace *trace)
+{
+    for (int fault = 0; fault < FAULT_COUNT; fault++)
+        if (trace->tally.buffers[NO_BUFFER].faults[fault].first) return true;
+    return false;
+}

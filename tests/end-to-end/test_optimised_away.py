@@ -102,3 +102,61 @@ def test_the_picture_marks_the_pixels_that_depend_on_it(gridlens, backend, tmp_p
         frames.append(Image.open(tmp_path / "frame.png").convert("RGB"))
     left, _, right, _ = ImageChops.difference(*frames).getbbox()
     assert frames[0].width * 0.45 < left < frames[0].width * 0.55 < right
+
+
+TILED = """struct Shared { int count; float rows[18][16]; };
+__device__ float at(float rows[][16], int y, int x) { return rows[y][x]; }
+__device__ float nth(const float *cells, int i) { return cells[i]; }
+#define TILE(y, x) tile[y][x]
+__global__ void filter(const float *in, float *out, int w, int h)
+{
+    int tx = threadIdx.x, ty = threadIdx.y, x = blockIdx.x * 16 + tx, y = blockIdx.y * 16 + ty;
+    __shared__ float tile[18][16]; __shared__ Shared s; float v = 0;
+    for (int i = ty * 16 + tx; i < 18 * 16; i += 256) (&tile[0][0])[i] = ((float *)s.rows)[i] = in[i];
+    __syncthreads();
+    BODY
+    if (x < w && y < h) out[y * w + x] = v + in[y * w + x];
+}
+"""
+TILED_LAUNCH = ("--size=40x36", "--block=16,16")
+
+
+def write_tiled(folder, body):
+    (folder / "k.cu").write_text(TILED.replace("BODY", body))
+    return "k.cu"
+
+
+@pytest.mark.parametrize(
+    ("body", "cell"),
+    [
+        ("v = fmaxf(tile[ty][tx], tile[ty][tx + 1]);", "tile[0][16]"),
+        ("v = TILE(ty + 1, tx - 1);", "tile[1][-1]"),
+        ("v = at(tile, ty, tx + 2);", "rows[0][16]"),
+        ("v = s.rows[3][tx + 1];", "rows[3][16]"),
+        ("atomicAdd(&tile[ty][16], 1);", "tile[0][16]"),
+    ],
+)
+def test_a_subscript_that_leaves_its_row_is_found(check, tmp_path, body, cell):
+    (finding,) = check(write_tiled(tmp_path, body), *TILED_LAUNCH, status=1)["findings"]
+    assert (finding["kind"], finding["space"]) == ("out-of-bounds", "shared") and cell in finding["message"]
+
+
+def test_a_tile_may_be_taken_as_flat_and_read_ahead(check, tmp_path):
+    body = """float ahead = tile[ty][tx + 1]; v += tx < 15 ? ahead : 0;
+        v += tile[0][ty * 16 + tx];
+        float *row = tile[ty]; v += row[tx + 16];
+        float *first = &tile[ty][0]; v += first[17];
+        v += nth(tile[ty], tx + 16);
+        v += (&tile[ty][0])[tx + 16];
+        v += *(tile[ty] + tx + 16);
+        v += ((float *)tile[ty])[tx + 16];
+        v += (&tile[ty][tx])[16];
+        v += ((float2 *)tile[ty])[tx].y;"""
+    assert check(write_tiled(tmp_path, body), *TILED_LAUNCH, status=0)["findings"] == []
+
+
+def test_a_race_in_the_next_row_is_not_blamed_on_a_barrier(check, tmp_path):
+    body = "v = tile[ty][tx]; tile[ty][tx + 1] = v;"
+    findings = check(write_tiled(tmp_path, body), *TILED_LAUNCH, status=1)["findings"]
+    assert [finding["kind"] for finding in findings] == ["out-of-bounds", "race"]
+    assert all(finding["cause"] != "missing-barrier" for finding in findings)

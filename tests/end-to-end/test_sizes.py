@@ -119,3 +119,50 @@ def test_a_failing_launch_of_the_file_is_set_against_the_fitted_one(gridlens, ch
     assert report["advice"] == {"options": check(file, "--fit", status=0)["launch"]["options"], "clean": True}
     heading = " ".join(gridlens("check", file, status=1).stdout.split("\n\n")[0].split())
     assert "turned to grey" in heading and "may be in the file's launch" in heading
+
+
+NARROW = """__global__ void copy(const float *in, float *out, int w, int h) {
+    COORDINATE x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    INDEX i = y * w + x; if (x < w && y < h) out[STORED] = in[i]; }"""
+
+
+@pytest.mark.parametrize(
+    ("coordinate", "index", "stored", "kinds"),
+    [
+        ("int", "unsigned short", "i", ["unwritten", "contested"]),
+        ("int", "short", "y * w + x", ["out-of-bounds"]),
+        ("int", "unsigned short", "y * w + x", ["unread"]),
+        ("unsigned short", "int", "i", []),
+    ],
+)
+def test_an_index_of_16_bits_is_named(check, tmp_path, coordinate, index, stored, kinds):
+    text = NARROW.replace("COORDINATE", coordinate).replace("INDEX", index).replace("STORED", stored)
+    (tmp_path / "copy.cu").write_text(text)
+    findings = check("copy.cu", "--size=400x300", "--no-trials")["findings"]
+    assert [(each["kind"], each["cause"]) for each in findings] == [(kind, "narrow-index") for kind in kinds]
+
+
+def test_an_index_of_16_bits_is_tried_at_a_size_that_it_cannot_reach(check, tmp_path):
+    (tmp_path / "copy.cu").write_text("""__global__ void copy(const float *in, float *out, int n) {
+        unsigned short i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) out[i] = in[i]; }
+        void launch(float *a, float *b) { int n = 1000; copy<<<(n + 255) / 256, 256>>>(a, b, n); }""")
+    (finding,) = check("copy.cu", status=0)["findings"]
+    assert (finding["severity"], finding["cause"]) == ("warning", "narrow-index")
+    assert "at most 65,536" in finding["message"]
+
+
+LONG_LOOP = """__global__ void blur(const float *in, float *out, int w, int h) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (GUARD || y >= h) return;
+    float sum = 0;
+    for (int i = 0; i < 10000; i++) sum += in[y * w + min(i, w - 1)];
+    out[STORED] = sum; }"""
+
+
+def test_a_long_loop_hides_no_error(gridlens, tmp_path):
+    (tmp_path / "edge.cu").write_text(LONG_LOOP.replace("GUARD", "x > w").replace("STORED", "y * w + x"))
+    assert "missing-guard" in gridlens("check", "edge.cu", "--size=50x41", "--no-trials", status=1).stdout
+    # This suits an output that is twice as wide, which only a finished trial could tell.
+    (tmp_path / "wide.cu").write_text(LONG_LOOP.replace("GUARD", "x >= w").replace("STORED", "2 * (y * w + x)"))
+    assert gridlens("check", "wide.cu", "--no-trials", status=2).stdout.startswith("INCOMPLETE")
+    assert gridlens("check", "wide.cu", "--no-trials", "--allow=undecided", status=0).stdout.startswith("OK")

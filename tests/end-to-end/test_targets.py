@@ -110,10 +110,11 @@ REFUSED = {
         "nvcuda::wmma::store_matrix_sync((float *)out, c, 16, nvcuda::wmma::mem_row_major);",
     ),
     "clusters of blocks": ("#include <cooperative_groups.h>", "cooperative_groups::this_cluster().sync();"),
-    "asynchronous barriers": (
+    "bulk copies": (
         "#include <cuda/barrier>",
-        "__shared__ cuda::barrier<cuda::thread_scope_block> b; if (!threadIdx.x) init(&b, 32); __syncthreads();"
-        "b.arrive_and_wait(); out[threadIdx.x] = 1;",
+        "__shared__ cuda::barrier<cuda::thread_scope_block> b; __shared__ alignas(16) int t[32];"
+        "if (threadIdx.x) return; init(&b, 1); cuda::memcpy_async(t, out, cuda::aligned_size_t<16>(128), b);"
+        "b.arrive_and_wait(); for (int i = 0; i < 32; i++) out[i] = t[31 - i];",
     ),
 }
 
@@ -128,15 +129,66 @@ def test_a_refusal_names_the_feature_and_a_step_that_works(gridlens, tmp_path, f
     refusal = " ".join(gridlens("check", "two.cu", "--entry=hard", "--arch=sm_90", status=2).stderr.split())
     assert f"{feature} are not supported" in refusal and "--entry NAME" in refusal and "gridlens run" not in refusal
     gridlens("check", "two.cu", "--entry=easy", "--arch=sm_90", *LAUNCH)
-    if "--arch sm_75" in refusal:
-        gridlens("check", "two.cu", "--entry=hard", "--arch=sm_75", *LAUNCH)
+    if "--arch sm_80" in refusal:
+        gridlens("check", "two.cu", "--entry=hard", "--arch=sm_80", *LAUNCH)
 
 
-@pytest.mark.parametrize(("wait", "kinds"), [("", ["race"]), ("__pipeline_wait_prior(0);", [])])
-def test_a_copy_in_the_background_is_one_with_no_option(check, tmp_path, wait, kinds):
-    (tmp_path / "copy.cu").write_text(f"""#include <cuda_pipeline_primitives.h>
-        __global__ void copy(const float *in, float *out, int n) {{
-            __shared__ float tile[256]; int i = blockIdx.x * blockDim.x + threadIdx.x; if (i >= n) return;
-            __pipeline_memcpy_async(&tile[threadIdx.x], in + i, 4); __pipeline_commit(); {wait}
-            out[i] = tile[threadIdx.x]; }}""")
-    assert [finding["kind"] for finding in check("copy.cu")["findings"]] == kinds
+ASYNC_HEAD = """#include <cstdio>
+#include <cooperative_groups.h>
+#include <cooperative_groups/memcpy_async.h>
+#include <cuda/barrier>
+#include <cuda/pipeline>
+#include <cuda_pipeline_primitives.h>
+namespace cg = cooperative_groups;
+"""
+# How two tiles are fetched, and how tile k is waited for.
+ASYNC_COPIES = {
+    "primitives": ("EACH { __pipeline_memcpy_async(&tiles[k][t], FROM + t, 4); __pipeline_commit(); }",
+                   "__pipeline_wait_prior(1 - k);"),
+    "group": ("EACH cg::memcpy_async(block, tiles[k], FROM, sizeof *tiles);", "cg::wait(block);"),
+    "thread": ("auto p = cuda::make_pipeline(); EACH { p.producer_acquire(); "
+               "cuda::memcpy_async(&tiles[k][t], FROM + t, sizeof(float), p); p.producer_commit(); }",
+               "p.consumer_wait(); p.consumer_release();"),
+    "barrier": ("__shared__ cuda::barrier<cuda::thread_scope_block> b[2]; if (t < 2) init(&b[t], 64); block.sync(); "
+                "EACH cuda::memcpy_async(block, tiles[k], FROM, sizeof *tiles, b[k]);", "b[k].arrive_and_wait();"),
+    "block": ("__shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> s; "
+              "auto p = cuda::make_pipeline(block, &s); EACH { p.producer_acquire(); "
+              "cuda::memcpy_async(block, tiles[k], FROM, sizeof *tiles, p); p.producer_commit(); }",
+              "p.consumer_wait(); p.consumer_release();"),
+}  # fmt: skip
+
+
+def async_kernel(name, waits):
+    """It waits for the first `waits` of its two tiles."""
+    fetch, wait = ASYNC_COPIES[name]
+    return (
+        f"""__global__ void {name}_{waits}(const float *in, float *out) {{
+        __shared__ float tiles[2][64]; auto block = cg::this_thread_block(); int t = threadIdx.x;
+        {fetch}
+        EACH {{ if (k < {waits}) {{ {wait} }} block.sync(); out[START + t] = tiles[k][63 - t]; }}
+    }}
+    """.replace("EACH", "for (int k = 0; k < 2; k++)")
+        .replace("FROM", "in + START")
+        .replace("START", "(blockIdx.x * 2 + k) * 64")
+    )
+
+
+def test_every_spelling_of_an_asynchronous_copy_needs_its_wait(check, backend, tmp_path):
+    cases = [(name, waits) for name in ASYNC_COPIES for waits in (0 if name == "group" else 1, 2)]
+    (tmp_path / "copies.cuh").write_text(ASYNC_HEAD + "".join(async_kernel(*case) for case in cases))
+    (tmp_path / "copy.cu").write_text('#include "copies.cuh"\n')
+    report = check("copy.cu", "--size=256x1", "--format=f32", "--block=64", "--grid=2", "--no-trials", status=1)
+    found = {launch["entry"]: [each["kind"] for each in launch["findings"]] for launch in report["launches"]}
+    assert found == {f"{name}_{waits}": ["race"] * (waits < 2) for name, waits in cases}
+
+
+def test_a_program_needs_its_wait_too(gridlens, tmp_path):
+    (tmp_path / "copy.cu").write_text(f"""{ASYNC_HEAD}{async_kernel("barrier", 1)}{async_kernel("barrier", 2)}
+        int main() {{
+            float *in, *out; cudaMallocManaged(&in, 1024); cudaMallocManaged(&out, 1024);
+            for (int i = 0; i < 256; i++) in[i] = i;
+            barrier_2<<<2, 64>>>(in, out); cudaDeviceSynchronize(); printf("%g\\n", out[200]);
+            barrier_1<<<2, 64>>>(in, out); cudaDeviceSynchronize();
+        }}""")
+    text = gridlens("run", "copy.cu", "--check", "--no-trials", status=1).stdout
+    assert "247\n" in text and text.count("before the asynchronous copy") == 1

@@ -314,3 +314,37 @@ def test_code_for_the_debugger_gets_the_same_verdicts(check, backend, tmp_path):
     for entry, count in wanted.items():
         kinds = [each["kind"] for each in check(ptx, "--entry", entry, *launch)["findings"]]
         assert kinds.count("uninitialised") == count, entry
+
+
+HEAP = """__global__ void k(const float *in, float *out, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x; if (i >= n) return;
+    float *p = new float[6], *q = new float[6]; BODY delete[] p; delete[] q; }"""
+
+
+@pytest.mark.parametrize(
+    ("body", "kinds"),
+    [
+        ("p[0] = 0; p[i & 1] += in[i]; out[i] = p[0] + p[1];", ["uninitialised"]),
+        ("p[0] = p[1] = 0; p[i & 1] += in[i]; out[i] = p[0] + p[1];", []),
+        ("p[i % 3] = in[i]; for (int k = 0; k < n % 7; k++) q[k] = p[k]; out[i] = q[i % 3];", []),
+        ("p[i % 3] = in[i]; for (int k = 0; k < n % 7; k++) q[k] = p[k]; out[i] = q[i % 5];", ["uninitialised"]),
+    ],
+)
+def test_the_device_heap_starts_unset(check, backend, tmp_path, body, kinds):
+    (tmp_path / "heap.cu").write_text(HEAP.replace("BODY", body))
+    findings = check("heap.cu", "--size=300x1", "--format=f32", "--no-trials")["findings"]
+    assert [(each["kind"], each["cause"]) for each in findings] == [(kind, "never-set") for kind in kinds]
+
+
+def test_what_the_heap_holds_is_known_in_a_later_launch(gridlens, backend, tmp_path):
+    (tmp_path / "heap.cu").write_text("""__device__ int *list;
+        __global__ void make() { list = new int[64]; }
+        __global__ void fill() { list[threadIdx.x] = 1; }
+        __global__ void use(int *out) { out[threadIdx.x] = list[threadIdx.x]; }
+        int main() {
+            int *out; cudaMalloc(&out, 256); make<<<1, 1>>>(); fill<<<1, 40>>>();
+            use<<<1, 40>>>(out);
+            use<<<1, 64>>>(out);
+        }""")
+    text = gridlens("run", "heap.cu", "--check", "--no-trials", status=1).stdout
+    assert text.count("unset values from the device heap") == 1 and "thread 40 " in " ".join(text.split())

@@ -307,6 +307,6 @@ def test_an_indexing_fault_comes_alone(findings_of, backend):
 )
 def test_only_a_check_that_gives_up_leaves_no_plain_ok(gridlens, compiled, backend, entry, verdict):
     words = [compiled[0], "--entry", f"{entry}_kernel", "--format=f32", "--size=1024x1100", *CORRECT[entry][2].split()]
-    text = gridlens("check", *words).stdout
+    text = gridlens("check", *words, status=2 * verdict.startswith("INCOMPLETE")).stdout
     assert verdict in text
     assert ("reads past the end of a line did not finish [undecided]" in text) == verdict.startswith("INCOMPLETE")
