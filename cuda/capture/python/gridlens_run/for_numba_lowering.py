@@ -44,7 +44,7 @@ def name_of(lowerer: Any, variable: Any) -> str:
 
 def subscripted_name() -> str:
     lowerer, statement = statements[-1] if statements else (None, None)
-    if isinstance(statement, (*ir.setitem_types, *ir.staticsetitem_types)):
+    if isinstance(statement, ir.setitem_types + ir.staticsetitem_types):
         return name_of(lowerer, statement.target)
     expression: Any = getattr(statement, "value", None)
     operation = getattr(expression, "op", None)
@@ -127,7 +127,7 @@ def start_function(original: Callable[..., None], lowerer: Any) -> None:
     for name, kind, value in zip(lowerer.fndesc.args, lowerer.fndesc.argtypes, lowerer.fnargs, strict=False):
         mark_variable(lowerer, "parameter", name, kind, value)
     given = (getattr(statement, "value", None) for block in lowerer.blocks.values() for statement in block.body)
-    named = {each.name: each.value for each in given if isinstance(each, (*ir.global_types, *ir.freevar_types))}
+    named = {each.name: each.value for each in given if isinstance(each, ir.global_types + ir.freevar_types)}
     for name, number in named.items():
         kind = (
             types.float64
@@ -195,12 +195,12 @@ def in_loop_order(blocks: list[Any]) -> list[Any]:
     finished: dict[int, int] = {}
     path, seen = [(0, onward(0))], {0}
     while path:
-        number = next((to for to in path[-1][1] if to not in seen), None)
-        if number is None:
+        unseen = next((to for to in path[-1][1] if to not in seen), None)
+        if unseen is None:
             finished[path.pop()[0]] = -len(finished)
         else:
-            seen.add(number)
-            path.append((number, onward(number)))
+            seen.add(unseen)
+            path.append((unseen, onward(unseen)))
     places = {at: [*(finished[loop.header] for loop in reversed(graph.in_loops(at))), finished[at]] for at in seen}
     return [blocks[at] for at in sorted(numbers.values(), key=lambda at: places.get(at, [1]))]
 
