@@ -53,7 +53,7 @@ void patch_print_alone(const Diagnosis *const *diagnoses, size_t count)
     }
     if (unmended)
         terminal_print(stderr, STYLE_WARNING,
-                       "gridlens: %s has an error that no edit mended. Leave out --patch to read about it\n",
+                       "gridlens: %s has an error that no edit fixed. Leave out --patch to read about it\n",
                        count == 1 ? "the kernel" : "a kernel");
     else if (!printed->len)
         terminal_print(stderr, STYLE_PLAIN, "gridlens: there is no error to mend\n");
