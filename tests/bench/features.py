@@ -40,7 +40,7 @@ FEATURES = [
     Feature("`--expect FILE.cu`", f"{TRANSPOSE} --expect {TRANSPOSE}", commands=("check",)),
     Feature("`--probe`", f"{TRANSPOSE} --probe 99,99", commands=("check",)),
     Feature("textures", "verdicts/texture-kernel.cu"),
-    Feature("volumes", "--format f32", CUBES),
+    Feature("volumes", "bench/volume.cu", CUBES),
     Feature("nv12", "verdicts/nv12.cu"),
     Feature("a program", STENCIL, commands=("run",)),
     Feature("a built program", STENCIL, commands=("built",)),
