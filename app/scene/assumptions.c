@@ -93,6 +93,9 @@ static char *word_assumption(const Plan *plan, const Assumption *it)
     case ASSUMED_ZERO_CONSTANT:
         return g_strdup_printf("__constant__ `%s` is all zeros: --constant %s=A,B,... fills it",
                                variable_name(plan, it), variable_name(plan, it));
+    case ASSUMED_EVEN_CONSTANT:
+        return g_strdup_printf("__constant__ `%s` holds equal weights: --constant %s=A,B,... fills it",
+                               variable_name(plan, it), variable_name(plan, it));
     case ASSUMED_BY_COMPILER: return g_strdup(it->text);
     case ASSUMED_RESIZED_ARRAY:
         return g_strdup_printf(

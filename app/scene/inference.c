@@ -1,6 +1,8 @@
 // Nothing is decided here. What was inferred is spelt as the options that a person would type for it, so that it takes
 // the same road as theirs, and the line to paste gives the same launch.
 #include "app/scene/inference.h"
+#include "app/scene/constants.h"
+#include "cuda/ir/kernel_info.h"
 
 #include <string.h>
 
@@ -147,6 +149,27 @@ static bool override_arguments(Plan *plan, Error *error)
     return true;
 }
 
+// Zeros would switch off every read that a mask guards, and make a weighted mean 0 / 0. Integers may be offsets.
+static void fill_constant_tables(Plan *plan)
+{
+    const Kernel *kernel = plan->launch->kernel;
+    Words *constants = &plan->request.constants;
+    for (uint32_t i = 0; i < kernel->variable_count && constants->count < LIMIT_REPEATS; i++) {
+        const Variable *table = &kernel->variables[i];
+        if (table->space != SPACE_CONST || table->initial_size || !table->typed || !kernel_names(kernel, table))
+            continue;
+        uint64_t count = table->size / element_size(table->element_type);
+        bool is_mask = table->element_type == ELEMENT_U8, is_given = false;
+        for (size_t k = 0; k < constants->count; k++)
+            is_given |= strcmp(plan_constant(plan, constants->items[k]).name, table->name) == 0;
+        if (is_given || count < 2 ||
+            !(is_mask || table->element_type == ELEMENT_F32 || table->element_type == ELEMENT_F64))
+            continue;
+        constants->items[constants->count++] = intern_printf("%s=%.4g", table->name, is_mask ? 1 : 1 / (double)count);
+        assumptions_add(plan->assumptions, (Assumption){ASSUMED_EVEN_CONSTANT, .variable = i});
+    }
+}
+
 bool plan_apply_inference(Plan *plan, Error *error)
 {
     Request *request = &plan->request;
@@ -163,6 +186,7 @@ bool plan_apply_inference(Plan *plan, Error *error)
         complete_buffer(plan, &plan->buffers[i], &inferred->buffers[i]);
     }
     plan->launch->buffers[BUFFER_OUT].must_be_filled = !inferred->has_no_output;
+    if (inferred->size.x) fill_constant_tables(plan);
     if (!request->block.x) request->block = inferred->block;
     if (!request->grid) request->grid = spell_sides(inferred->grid, 1);
     if (!request->shared) request->shared = formula_text(inferred->shared);

@@ -167,7 +167,7 @@ static void explain_failure(const Compilation *compilation, const JobResult *who
 {
     enum { MOST_SHOWN = 3 };
     const GArray *failures = compilation->failures;
-    if (!compilation->spares || !failures || !failures->len) {
+    if (!compilation->spares || !failures || !failures->len || messages_blame_texture_references(whole->messages)) {
         error_copy(error, &whole->error);
         return;
     }

@@ -206,7 +206,8 @@ static size_t own_path_at(const Workspace *workspace, const char *at, const char
         const CopiedSource *source = &g_array_index(workspace->sources, CopiedSource, i);
         *path = source->path;
         if (starts_with(at, source->name)) return strlen(source->name);
-        if (starts_with_path(at, source->full_path)) return strlen(source->full_path);
+        size_t length = strlen(source->full_path); // blur.cuh starts as blur.cu does
+        if (starts_with_path(at, source->full_path) && !g_ascii_isalnum(at[length])) return length;
     }
     return 0;
 }

@@ -217,7 +217,8 @@ static void add_raised(Symptoms *symptoms, const Launch *launch, const Trace *tr
 static void add_idle(Symptoms *symptoms, const Launch *launch, const Trace *trace)
 {
     uint64_t blocks = dim3_volume(launch->grid), idle = blocks - trace->tally.storing_blocks;
-    if (idle * 4 <= blocks || !trace_is_complete(trace) || !has_room(symptoms)) return;
+    bool fills_variable = trace->tally.touched[ACCESS_STORE] == 1U << NO_BUFFER; // whose stores are not counted
+    if (idle * 4 <= blocks || fills_variable || !trace_is_complete(trace) || !has_room(symptoms)) return;
     Finding *finding = &symptoms_add(symptoms, launch, KIND_IDLE, NO_BUFFER)->finding;
     finding_add(finding, PART_ALL, "idle-blocks", fact_count("idle", idle), fact_count("blocks", blocks),
                 FACTS_LAUNCH(launch));

@@ -16,6 +16,7 @@ typedef enum {
     ASSUMED_ALL_SHARED_MEMORY,
     ASSUMED_NO_SHARED_MEMORY, // variable
     ASSUMED_ZERO_CONSTANT,    // variable
+    ASSUMED_EVEN_CONSTANT,    // variable: its values are equal, and not 0
 
     // Each has a buffer.
     ASSUMED_PADDING,

@@ -82,6 +82,19 @@ static bool lists_offsets(const KernelSketch *sketch, uint32_t pointer)
     return false;
 }
 
+// A picture's bytes take every value in earnest, where labels or text might not.
+static bool is_indexed_by_pixels(const KernelSketch *sketch, const AddressForm *address)
+{
+    FieldSet sources = polynomial_makeup(sketch->forms.atoms, &address->offset).fields;
+    EACH_FIELD (source, sources) {
+        const Parameter *field = &sketch->kernel->fields[source];
+        if (!field->pointer || field->scalar != TYPE_U8 ||
+            !name_has(field->name, PICTURE_WORDS " gray grey " COLOUR_WORDS))
+            return false;
+    }
+    return sources;
+}
+
 static void note_premises(Draft *draft, double misfit)
 {
     const KernelSketch *sketch = draft->sketch;
@@ -92,7 +105,8 @@ static void note_premises(Draft *draft, double misfit)
     EACH_ADDRESS (address, &sketch->forms) {
         if (!(polynomial_makeup(sketch->forms.atoms, &address->offset).moves & MOVES_WITH_DATA)) continue;
         uint32_t buffer = address->pointer == NO_FIELD ? NO_BUFFER : draft->launch.passed[address->pointer];
-        if (buffer == NO_BUFFER || !draft->given->buffers[buffer].has_size) premises->gathered |= 1U << buffer;
+        if (buffer == NO_BUFFER ? !is_indexed_by_pixels(sketch, address) : !draft->given->buffers[buffer].has_size)
+            premises->gathered |= 1U << buffer;
         // A list of offsets may have an entry more than there are threads.
         EACH_FIELD (source, polynomial_makeup(sketch->forms.atoms, &address->offset).fields) {
             uint32_t list = draft->launch.passed[source];

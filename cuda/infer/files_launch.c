@@ -43,6 +43,13 @@ static bool block_follows_size(const Draft *draft)
            dim3_volume(files_block_at(draft, given->picture.width, given->picture.height)) > MOST_BLOCK_THREADS;
 }
 
+bool files_block_varies(const Draft *draft)
+{
+    Dim3 size = draft->launch.size;
+    return dim3_volume(files_block_at(draft, 2 * size.x, 2 * size.y)) !=
+           dim3_volume(files_block_at(draft, size.x, size.y));
+}
+
 Dim3 files_outgrown_block(const Draft *draft)
 {
     const HostLaunch *host = draft->given->host;
@@ -289,9 +296,11 @@ void take_files_allocations(Draft *draft, bool at_own_size)
             buffer->format.channels = 1;
             pixel = element_size(buffer->format.type);
         }
+        // Room for several pictures is a slip in the allocation, and no margin that an overrun at the edge may use.
+        bool may_overrun = draft->overrun >> i & 1 && (allocated < 2 * inferred || draft->ill_fitting >> i & 1);
         bool helps =
-            allocated > inferred && (is_to_fill || draft->overrun >> i & 1 ||
-                                     (buffer->is_table && !draft->given->kernel->fields[buffer->pointer].stored));
+            allocated > inferred &&
+            (is_to_fill || may_overrun || (buffer->is_table && !draft->given->kernel->fields[buffer->pointer].stored));
         if (allocated < pixel || !inferred || (allocated >= inferred && !helps)) continue;
         if (at_own_size && take_allocated_rows(draft, buffer, allocated)) continue;
         buffer->size[0] = formula_divide(host->bytes, formula_integer(pixel));

@@ -29,3 +29,6 @@ bool files_condition_holds(const Draft *draft);
 
 // The name of the first pointer that the kernel follows, and that the file passes the host's own memory. Or NULL.
 const char *files_host_pointer(const Draft *draft);
+
+// As in <<<height, width>>>. An inferred launch has one block for all sizes.
+bool files_block_varies(const Draft *draft);

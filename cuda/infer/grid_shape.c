@@ -54,6 +54,19 @@ static void offer_by_purpose(const Draft *draft, uint32_t axis, const Formula *s
     if (axis == 2) offer(draft, sides, formula_integer(3), step);
 }
 
+// As in i += BLOCKS * THREADS: a grid-stride loop that has the grid's size compiled in. A shorter step may be a
+// block's.
+static const Formula *compiled_grid_stride(const KernelSketch *sketch, uint32_t axis)
+{
+    EACH_LIMIT (limit, &sketch->forms)
+        EACH_TERM (term, &limit->moving)
+            if (term->coefficient > 1024 && term->atoms[0] && !term->atoms[1] &&
+                atom_at(sketch->forms.atoms, term->atoms[0])->makeup.moves == MOVES_WITH_TURN &&
+                polynomial_has(&limit->moving, atom_of_special(SPECIAL_CTAID_X + axis)))
+                return formula_integer(term->coefficient);
+    return NULL;
+}
+
 // Where guard and index disagree, the usual grid shows best which of them is wrong.
 static bool is_in_doubt(const KernelSketch *sketch)
 {
@@ -67,6 +80,7 @@ static const Formula *choose_side(Draft *draft, uint32_t axis)
     if (!kernel_reads(draft->given->kernel, SPECIAL_CTAID_X + axis) || covers->is_folded) return formula_integer(1);
     GridSides sides = {0};
     const Formula *step = sound_step(covers->items, axis);
+    if (step == block_side(axis)) offer(draft, &sides, compiled_grid_stride(draft->sketch, axis), step);
     if (axis < 2 && is_in_doubt(draft->sketch)) offer(draft, &sides, draft->measures.sides[axis], step);
     for (const AxisCover *cover = covers->items; cover < covers->items + covers->count; cover++)
         if (!formula_is_integer(cover->extent, NULL)) offer(draft, &sides, cover->extent, sound_step(cover, axis));

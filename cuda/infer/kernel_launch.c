@@ -119,6 +119,7 @@ static void settle_launch(Draft *draft, const FoundLaunch *found, GArray *assump
     launch->is_files_own = has_own_grid || has_own_block;
     launch->premises.assumed_block = !given->block.x && !has_own_block;
     if (has_own_block && !files_size(draft).x) launch->premises.outgrown_block = files_outgrown_block(draft);
+    launch->size_is_fixed |= has_own_block && !launch->premises.outgrown_block.x && files_block_varies(draft);
     take_files_allocations(draft, at_own_size);
     launch->premises.host_pointer = files_host_pointer(draft);
     launch->size_is_fixed |= launch->premises.host_pointer || launch->premises.misallocated; // no size would help

@@ -21,6 +21,7 @@ static const struct {
     {PURPOSE_UNKNOWN, "e last", "row col"}, // which may be the last or the one past it
     {PURPOSE_APRON_SIDE, "shared smem", "width height w h dim side"},
     {PURPOSE_FILTER_SIDE, WINDOW_WORDS, "size width height w h dim side len length rows cols"},
+    {PURPOSE_FILTER_SIDE, "rows", "cols"}, // one number for both, beside the picture's own
     {PURPOSE_DEPTH, "depth batch batches batchsize slices frames nz images", NULL},
     {PURPOSE_DEPTH, "z", "n num size dim"},
     {PURPOSE_CHANNELS, "channels channel", NULL},

@@ -146,8 +146,9 @@ static const Formula *output_side(Draft *draft, uint32_t axis)
                   *step = first_number(draft, PURPOSE_STEP, axis);
     const Formula *margins = formula_multiply(two, first_number(draft, PURPOSE_PAD, axis));
     const Formula *span = formula_subtract(margins ? formula_add(side, margins) : side, filter);
-    const Formula *all[] = {side,
-                            formula_add(formula_divide(span, step ? step : one), one),
+    // What a filter leaves comes first: the input's own size misses that by too little for a trial to tell.
+    const Formula *all[] = {formula_add(formula_divide(span, step ? step : one), one),
+                            side,
                             formula_divide(side, two),
                             formula_divide(side, filter),
                             formula_multiply(two, side),

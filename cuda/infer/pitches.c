@@ -148,6 +148,14 @@ static bool can_pad(const Draft *draft, uint32_t field)
     return true;
 }
 
+// A kernel may be passed a stride that it has no use for, with a buffer that the host has packed.
+static bool is_packed_by_host(const Draft *draft, uint32_t field)
+{
+    const HostField *host = draft_host_field(draft, stride_owner(draft->sketch, field));
+    return !(draft->sketch->forms.read & field_bit(field)) && host->bytes && !host->pitched &&
+           !formula_uses(host->bytes, formula_field(field));
+}
+
 void pad_buffers(Draft *draft)
 {
     uint32_t padded = 0, packed = 0;
@@ -156,7 +164,9 @@ void pad_buffers(Draft *draft)
     EACH_FIELD (field, row_strides(draft)) {
         uint32_t buffers = buffers_of_stride(draft, field),
                  misled = draft->sketch->forms.read & field_bit(field) ? buffers & ignored : 0;
-        *(is_pitch(draft, field) && can_pad(draft, field) && !misled ? &padded : &packed) |= buffers & ~misled;
+        *(is_pitch(draft, field) && can_pad(draft, field) && !misled && !is_packed_by_host(draft, field) ? &padded
+                                                                                                         : &packed) |=
+            buffers & ~misled;
     }
     for (uint32_t i = 0; i < draft->launch.buffer_count; i++) {
         draft->launch.buffers[i].trial_pitch = 0;

@@ -25,6 +25,7 @@ static bool moves_pointers(const Instruction *access)
 // The context has the set for each 8 bytes of the arguments.
 static FlowFact set_of_result(const FlowSolver *solver, const Instruction *instruction, uint32_t item)
 {
+    if (instruction->opcode == OPCODE_MALLOC) return (FlowFact){.bits = FROM_ELSEWHERE};
     if (!instruction_is_access(instruction))
         return flow_sources(solver, instruction, opcodes[instruction->opcode].carried);
     if (!moves_pointers(instruction)) return (FlowFact){0};

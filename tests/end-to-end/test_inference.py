@@ -24,7 +24,7 @@ PICTURES = "u8 *in, u8 *out, int w, int h"
 
 # Correct kernels: parameters, body, and what the options of their launch must hold.
 CORRECT = {
-    "grey": (PICTURES, "INSIDE out[i] = in[i] * gains[x % 4];", "--format u8 --block 16,16"),
+    "grey": (PICTURES, "INSIDE out[i] = in[i] * gains[x % 4];", "--format u8 --constant gains=0.25 --block 16,16"),
     "to_grey": (PICTURES, "INSIDE out[i] = in[3 * i] / 2 + in[3 * i + 2] / 2;", "--format u8x3 --buffer out:u8 "),
     "rgba": (PICTURES, "INSIDE for (int k = 0; k < 4; k++) out[4 * i + k] = in[4 * i + k];", "--format u8x4 --block"),
     "alpha_kept": ("u8 *image, int w, int h", "FLAT if (i < w * h) for (int k = 0; k < 3; k++) image[4 * i + k] /= 2;",
@@ -477,3 +477,61 @@ def test_an_allocation_is_not_sized_by_a_number_that_was_made_up(check, tmp_path
             a[blockIdx.y * n + blockIdx.x * blockDim.x + threadIdx.x] = 1; }
         void launch(int m, int n) { float *a; cudaMalloc(&a, m * n * 4); fill<<<dim3(n / 32, m), 32>>>(a, m, n); }""")
     check("rows.cu", "--size", "64x20", status=0)
+
+
+PIXEL = "int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;"
+# The source, and the kinds of its findings. Each has a guess that could hide a mistake, or make one up.
+GUESSES = {
+    "mask in constant memory": (f"""__constant__ unsigned char mask[9];
+        __global__ void k(const float *in, float *out, int w, int h) {{ {PIXEL} if (x >= w || y >= h) return;
+            float most = 0; for (int i = 0; i < 3; i++) if (mask[i]) most = fmaxf(most, in[(y + i) * w + x]);
+            out[y * w + x] = most; }}""", ["out-of-bounds"]),
+    "weights in constant memory": (f"""__constant__ float weights[2];
+        __global__ void k(const float *in, float *out, int w, int h) {{ {PIXEL} if (x >= w || y >= h) return;
+            out[y * w + x] = in[y * w + x] * weights[0] / (weights[0] + weights[1]); }}""", []),
+    "allocation with room to spare": (f"""
+        __global__ void k(const float *in, float *out, int w, int h) {{ {PIXEL} if (x >= w || y >= h) return;
+            out[y * w + x] = in[y * w + x] + in[y * w + min(x + 1, w)]; }}
+        void launch(int w, int h) {{ float *a, *b; cudaMalloc(&a, w * h * 16); cudaMalloc(&b, w * h * 4);
+            k<<<dim3((w + 15) / 16, (h + 15) / 16), dim3(16, 16)>>>(a, b, w, h); }}""", ["out-of-bounds"]),
+    "stride that is not needed": (f"""
+        __global__ void k(const float *in, float *out, int w, int h, int step) {{ {PIXEL}
+            if (x < w && y < h) out[y * w + x] = in[y * w + x]; }}
+        void launch(int w, int h, int step) {{ float *a, *b; cudaMalloc(&a, w * h * 4); cudaMalloc(&b, w * h * 4);
+            k<<<dim3((w + 15) / 16, (h + 15) / 16), dim3(16, 16)>>>(a, b, w, h, step); }}""", []),
+    "block as wide as a row": ("""
+        __global__ void k(const float *in, float *out, int rows, int cols) {
+            int i = blockIdx.x * cols + threadIdx.x; if (i / cols < rows) out[i] = in[i]; }
+        void launch(float *a, float *b, int rows, int cols) { k<<<rows, cols>>>(a, b, rows, cols); }""", []),
+    "grid compiled in": ("""__global__ void k(const float *in, float *out, int w, int h) {
+        for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < w * h; i += 12 * 1024) out[i] = in[i]; }""", []),
+    "one number for a filter's sides": (f"""struct Matrix {{ float *p; int rows, cols; }};
+        __global__ void k(float *a, float *b, float *c, int aRows, int aCols, int bRowsCols, int cRows, int cCols) {{
+            {PIXEL} if (x >= cCols || y >= cRows) return; float sum = 0;
+            for (int j = 0; j < bRowsCols; j++) for (int i = 0; i < bRowsCols; i++)
+                sum += a[(y + j) * aCols + x + i] * b[j * bRowsCols + i];
+            c[y * cCols + x] = sum; }}
+        void launch(Matrix *a, Matrix *b, Matrix *c) {{
+            dim3 grid((c->cols + 31) / 32, (c->rows + 31) / 32);
+            k<<<grid, dim3(32, 32)>>>(a->p, b->p, c->p, a->rows, a->cols, b->rows, c->rows, c->cols); }}""", []),
+    "table that is the only output": ("""__device__ unsigned char table[256];
+        __global__ void k(float gain) { int i = blockIdx.x * blockDim.x + threadIdx.x; table[i] = i * gain; }
+        void launch() { k<<<8, 32>>>(0.5f); }""", []),
+    "too few bins for a picture": ("""__global__ void k(const unsigned char *image, int *bins, int n) {
+        __shared__ int own[64]; own[threadIdx.x] = 0; __syncthreads();
+        int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) atomicAdd(&own[image[i]], 1);
+        __syncthreads(); atomicAdd(&bins[threadIdx.x], own[threadIdx.x]); }""", ["out-of-bounds"]),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", GUESSES)
+def test_a_guess_neither_hides_a_mistake_nor_makes_one_up(check, tmp_path, name):
+    source, kinds = GUESSES[name]
+    (tmp_path / "k.cu").write_text(source)
+    assert [finding["kind"] for finding in check("k.cu", status=int(bool(kinds)))["findings"]] == kinds
+
+
+def test_host_code_is_left_out_of_a_header_with_the_files_own_name(check, tmp_path):
+    (tmp_path / "k.cuh").write_text("float run(cv::Mat picture);\n")
+    (tmp_path / "k.cu").write_text('#include "k.cuh"\n__global__ void k(float *out) { out[threadIdx.x] = 1; }\n')
+    assert check("k.cu", status=0)["findings"] == []
