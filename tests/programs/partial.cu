@@ -28,6 +28,11 @@ template <int> __global__ void line(float *data, int count, int first = 0)
     if (first + X < count) data[first + X] += 1;
 }
 
+__global__ void search(const float *in, float *found)
+{
+    if (X < N && in[X] > 5) *found = 1;
+}
+
 static float host[N];
 
 static float *cleared()
@@ -94,6 +99,28 @@ static void rejections(float *in, dim3 block, dim3 up)
     line<0><<<0, 256>>>(a, 0), cudaGetLastError(), back(a); // note rejected-launch
     scale<0><<<2, huge>>>(in, a, W, H); // note rejected-launch
     if (cudaGetLastError()) cudaMemcpy(a, host, BYTES, cudaMemcpyHostToDevice), back(a);
+
+    a = cleared();
+    search<<<1, N>>>(in, a); // note rejected-launch
+    if (cudaGetLastError()) search<<<28, 256>>>(in, a), back(a);
+    float *b = cleared();
+    for (int threads = 1024; threads <= 2048; threads *= 2) {
+        scale<0><<<dim3(1, H), threads>>>(in, a, W, H), cudaGetLastError(); // note rejected-launch
+        line<0><<<7, threads>>>(b, N), cudaGetLastError(); // note rejected-launch
+    }
+    back(a), back(b);
+}
+
+static void host_stands_in()
+{
+    float *a;
+    cudaMallocManaged(&a, BYTES), line<4><<<1, N>>>(a, N), cudaGetLastError(), cudaFree(a); // error rejected-launch
+    cudaMallocManaged(&a, BYTES), line<4><<<1, N>>>(a, N); // note rejected-launch
+    if (cudaGetLastError()) for (int i = 0; i < N; i++) a[i] += 1;
+    cudaFree(a);
+    cudaMallocManaged(&a, BYTES), line<4><<<N / 256, 256>>>(a, N), cudaDeviceSynchronize(); // warning unwritten
+    for (int i = N / 256 * 256; i < N; i++) a[i] += 1;
+    cudaFree(a);
 }
 // clang-format on
 
@@ -103,4 +130,5 @@ int main()
     short_grids(cleared(), block, up, down);
     parts(cleared(), block, up, down);
     rejections(cleared(), block, up);
+    host_stands_in();
 }

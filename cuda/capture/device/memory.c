@@ -251,8 +251,8 @@ bool allocation_fetch(DeviceAllocation *allocation, const Host *host, Error *err
                allocation_bytes(allocation, error);
     Blob *contents = blob_create(allocation->size, error);
     if (!contents) return false;
-    host_read(host, allocation->host_address, contents->data, contents->size); // zeros, if the program has lost it
-    replace_contents(allocation, contents);
+    bool read = host_read(host, allocation->host_address, contents->data, contents->size); // or else it is zeros
+    allocation->host_wrote |= replace_contents(allocation, contents) && read;
     return true;
 }
 
@@ -285,5 +285,6 @@ static void write_back(const DeviceAllocation *allocation, const Host *host, con
 bool allocation_adopt(DeviceAllocation *allocation, const Host *host, Blob *contents)
 {
     if (allocation->host_address) write_back(allocation, host, contents);
+    allocation->host_wrote = false;
     return replace_contents(allocation, contents);
 }

@@ -20,6 +20,13 @@ typedef struct {
     const char *name; // of the parameter that it would have stored through; interned
 } OwedResults;
 
+// Of the launch that last stored to an allocation; zeros once something else has.
+typedef struct {
+    uint64_t call; // a digest of its kernel and its arguments
+    HostLine at;
+    bool in_place;
+} HeldResults;
+
 typedef struct {
     MemoryKind kind;
     uint32_t window;
@@ -42,10 +49,12 @@ typedef struct {
 
     InitMap init;
     OwedResults owed;
+    HeldResults held;
     Record *writer; // the last launch that stored here and left some of it unwritten, and its buffer
     uint32_t writer_buffer;
     bool refilled; // `writer` came straight after a launch that wrote it all, or after its own like
     bool holds_structs;
+    bool host_wrote; // a fetch has found that, since the last launch that stored here or should have
 } DeviceAllocation;
 
 typedef struct {

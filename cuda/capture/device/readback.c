@@ -96,13 +96,14 @@ static bool try_larger_grid(Device *device, const DeviceAllocation *allocation, 
 }
 
 // Holes that have values may be meant, unless they are just what the writer leaves, for want of blocks.
+// Where the host has written to the memory since, it may have done the rest.
 static bool blame_grid(Device *device, const DeviceAllocation *allocation, Holes *holes, Record *reader, GridFit *fit)
 {
     const Record *writer = allocation->writer;
     uint32_t buffer = allocation->writer_buffer;
     bool own = holes->count + writer->trace.buffers[buffer].written.count == record_elements_meant(writer, buffer);
     *fit = GRID_SUFFICES;
-    if (!holes->count || holes->undefined || !own || allocation->pool) return true;
+    if (!holes->count || holes->undefined || !own || allocation->pool || allocation->host_wrote) return true;
     if (!try_larger_grid(device, allocation, reader, fit)) return false;
     holes->grid_is_short = *fit == GRID_IS_SHORT;
     return true;
@@ -141,9 +142,17 @@ static void judge_unwritten(Device *device, const DeviceAllocation *allocation, 
     g_array_append_vals(device->unset_copies, &(UnsetCopy){destination, device->recording->host_findings->len - 1}, 1);
 }
 
+// The fetch tells whether the host has stood in for a launch.
+static void note_use(Device *device, DeviceAllocation *allocation)
+{
+    bool is_in_doubt = allocation->host_address && (allocation->owed.rejection || allocation->writer);
+    if (is_in_doubt && !allocation_fetch(allocation, &device->host, device->error)) device_abort(device);
+    rejections_note_use(device, allocation);
+}
+
 void readback_judge_copy(Device *device, DeviceAllocation *allocation, ByteRectangle area, uint64_t destination)
 {
-    rejections_note_use(device, allocation);
+    note_use(device, allocation);
     if (allocation->writer && !judge_writer(device, allocation, area, device->site)) device_abort(device);
     if (!allocation->writer && !allocation->host_address) judge_unwritten(device, allocation, area, destination);
 }
@@ -160,7 +169,7 @@ void readback_note_upload(Device *device, uint64_t source)
 void readback_judge_managed(Device *device, DeviceAllocation *allocation, const AllocationPiece *piece)
 {
     if (allocation->kind != MEMORY_MANAGED || piece->freed) return;
-    rejections_note_use(device, allocation);
+    note_use(device, allocation);
     if (allocation->writer && !judge_writer(device, allocation, (ByteRectangle){piece->offset, 0, piece->size, 1}, 0))
         device_abort(device);
 }

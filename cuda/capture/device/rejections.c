@@ -5,6 +5,7 @@
 #include "cuda/base/intern.h"
 #include "cuda/capture/device/state.h"
 #include "cuda/compile/registers.h"
+#include "cuda/trace/digest.h"
 
 // The launches of one kernel that one line has had refused.
 typedef struct {
@@ -86,13 +87,29 @@ static bool has_nothing_to_do(const Launch *launch)
     return false;
 }
 
-// As in a search for the best block, where a smaller one has just given the same results.
-static bool repeats_latest_results(const Device *device, const Launch *launch)
+static uint64_t digest_of_call(const Launch *launch)
+{
+    uint64_t digest = launch->kernel->id;
+    for (uint32_t i = 0; i < launch->kernel->parameter_bytes; i++) digest = digest_add(digest, launch->arguments[i]);
+    return digest;
+}
+
+// As in a search for the best block, where a smaller one has given the results: on the same line, or just now.
+static bool holds_results(const Device *device, const HeldResults *held, const Launch *launch, HostLine at)
 {
     const Record *latest = device->journal.latest;
-    return latest && latest->launch.kernel == launch->kernel &&
-           memcmp(latest->launch.arguments, launch->arguments, launch->kernel->parameter_bytes) == 0 &&
-           !(latest->trace.tally.touched[ACCESS_LOAD] & tally_written(&latest->trace.tally));
+    if (!latest || held->call != digest_of_call(launch)) return false;
+    return (held->at.line == at.line && held->at.path == at.path) ||
+           (!held->in_place && held->call == digest_of_call(&latest->launch));
+}
+
+// NULL unless the kernel has code that stores through the parameter.
+static DeviceAllocation *output_of(const Device *device, const Launch *launch, const Parameter *parameter)
+{
+    uint64_t pointer;
+    if (!parameter->stored || !binding_next_pointer(launch, parameter, &(uint32_t){0}, &pointer)) return NULL;
+    DeviceAllocation *allocation = memory_find(&device->memory, pointer).allocation;
+    return allocation && !allocation->pool && !allocation->freed ? allocation : NULL;
 }
 
 static void owe_results(Device *device, const Launch *launch)
@@ -104,14 +121,19 @@ static void owe_results(Device *device, const Launch *launch)
         const Rejection *known = rejection_at(device, number - 1);
         if (known->kernel == kernel && known->at.line == at.line && known->at.path == at.path) break;
     }
-    if (!number || has_nothing_to_do(launch) || repeats_latest_results(device, launch)) return;
-    rejection_at(device, number - 1)->outstanding = true;
+    if (!number || has_nothing_to_do(launch)) return;
+    bool is_repeated = false, is_owed = false;
     for (const Parameter *each = kernel->parameters; each < kernel->parameters + kernel->parameter_count; each++) {
-        uint64_t pointer;
-        if (!each->stored || !binding_next_pointer(launch, each, &(uint32_t){0}, &pointer)) continue;
-        DeviceAllocation *allocation = memory_find(&device->memory, pointer).allocation;
-        if (allocation && !allocation->pool) allocation->owed = (OwedResults){number, intern_text(each->name)};
+        DeviceAllocation *allocation = output_of(device, launch, each);
+        bool holds = allocation && holds_results(device, &allocation->held, launch, at);
+        is_repeated |= holds;
+        if (!allocation || holds) continue;
+        if (!allocation_fetch(allocation, &device->host, device->error)) device_abort(device);
+        allocation->host_wrote = false;
+        allocation->owed = (OwedResults){number, intern_text(each->name)};
+        is_owed = true;
     }
+    rejection_at(device, number - 1)->outstanding |= is_owed || !is_repeated;
 }
 
 DeviceStatus rejections_screen(Device *device, DeviceSymbol *function, const Launch *launch)
@@ -139,8 +161,9 @@ void device_note_exception(Device *device)
     device->recording->raised = true;
 }
 
-void rejections_note_use(Device *device, const DeviceAllocation *allocation)
+void rejections_note_use(Device *device, DeviceAllocation *allocation)
 {
+    if (allocation->owed.rejection && allocation->host_wrote) rejections_note_write(device, allocation);
     Rejection *rejection = allocation->owed.rejection ? rejection_at(device, allocation->owed.rejection - 1) : NULL;
     if (!rejection || rejection->used) return;
     rejection->used = true;
@@ -152,13 +175,26 @@ void rejections_note_write(Device *device, DeviceAllocation *allocation)
 {
     if (allocation->owed.rejection) rejection_at(device, allocation->owed.rejection - 1)->outstanding = false;
     allocation->owed = (OwedResults){0};
+    allocation->held = (HeldResults){0};
 }
 
 void rejections_note_launch(Device *device, const MemoryBinding *binding)
 {
     const Tally *tally = &binding->record->trace.tally;
-    for (uint32_t i = 0; i < binding->record->launch.buffer_count; i++) {
-        if (tally_written(tally) >> i & 1) rejections_note_write(device, binding->allocations[i]);
+    const Launch *launch = &binding->record->launch;
+    const Kernel *kernel = launch->kernel;
+    uint32_t outputs = tally_written(tally);
+    HeldResults held = {digest_of_call(launch), binding->record->made_at, tally->touched[ACCESS_LOAD] & outputs};
+    for (const Parameter *each = kernel->parameters; each < kernel->parameters + kernel->parameter_count; each++) {
+        const DeviceAllocation *allocation = output_of(device, launch, each);
+        for (uint32_t i = 0; allocation && i < launch->buffer_count; i++)
+            if (binding->allocations[i] == allocation) outputs |= 1U << i;
+    }
+    for (uint32_t i = 0; i < launch->buffer_count; i++) {
+        if (outputs >> i & 1) {
+            rejections_note_write(device, binding->allocations[i]);
+            binding->allocations[i]->held = held;
+        }
         if (tally->touched[ACCESS_LOAD] >> i & 1) rejections_note_use(device, binding->allocations[i]);
     }
 }

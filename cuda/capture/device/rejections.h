@@ -15,10 +15,11 @@ void device_notice_rejections(Device *device);
 void device_note_exception(Device *device);
 
 // The call being served reads the allocation; or gives it other values.
-void rejections_note_use(Device *device, const DeviceAllocation *allocation);
+void rejections_note_use(Device *device, DeviceAllocation *allocation);
 void rejections_note_write(Device *device, DeviceAllocation *allocation);
 
 // Both, for a launch that has been traced. One that works in place may be a stand-in, so it counts as a write.
+// So does one that has no cause to store to an output, such as a flag.
 void rejections_note_launch(Device *device, const MemoryBinding *binding);
 
 // Once the program has ended.
