@@ -82,13 +82,14 @@ static bool lists_offsets(const KernelSketch *sketch, uint32_t pointer)
     return false;
 }
 
-// A picture's bytes take every value in earnest, where labels or text might not.
+// A picture's bytes take every value in earnest, where labels or text might not. A constant table may be a palette.
 static bool is_indexed_by_pixels(const KernelSketch *sketch, const AddressForm *address)
 {
+    if (!address->variable || address->variable->space != SPACE_SHARED) return false;
     FieldSet sources = polynomial_makeup(sketch->forms.atoms, &address->offset).fields;
     EACH_FIELD (source, sources) {
         const Parameter *field = &sketch->kernel->fields[source];
-        if (!field->pointer || field->scalar != TYPE_U8 ||
+        if (!field->pointer || field->scalar != TYPE_U8 || name_has(field->name, LABEL_WORDS " " MASK_WORDS) ||
             !name_has(field->name, PICTURE_WORDS " gray grey " COLOUR_WORDS))
             return false;
     }

@@ -22,6 +22,7 @@ typedef enum {
 #define FILTER_WORDS "kernel filter mask weights coeffs coefficients taps structure stencil"
 #define PICTURE_WORDS "img image frame canvas pixels"
 #define MASK_WORDS "mask valid flags"
+#define LABEL_WORDS "label labels class classes seg segmented binary bin bw index indexed quantized quantised"
 #define ANGLE_WORDS "angle theta degrees radians"
 #define COLOUR_WORDS "color colour rgb bgr"
 

@@ -531,6 +531,16 @@ def test_a_guess_neither_hides_a_mistake_nor_makes_one_up(check, tmp_path, name)
     assert [finding["kind"] for finding in check("k.cu", status=int(bool(kinds)))["findings"]] == kinds
 
 
+def test_a_picture_of_labels_may_index_a_short_table(check, tmp_path):
+    (tmp_path / "k.cu").write_text(
+        GUESSES["too few bins for a picture"][0].replace("image", "label_image")
+        + f"""__constant__ float palette[21];
+        __global__ void paint(const unsigned char *image, float *out, int w, int h) {{ {PIXEL}
+            if (x < w && y < h) out[y * w + x] = palette[image[y * w + x]]; }}"""
+    )
+    assert len(check("k.cu", status=0)["launches"]) == 2
+
+
 def test_host_code_is_left_out_of_a_header_with_the_files_own_name(check, tmp_path):
     (tmp_path / "k.cuh").write_text("float run(cv::Mat picture);\n")
     (tmp_path / "k.cu").write_text('#include "k.cuh"\n__global__ void k(float *out) { out[threadIdx.x] = 1; }\n')
