@@ -1,8 +1,9 @@
 # In teaching order.
 set(lessons
     vector-add grid-2d warps grid-stride launch-shape edge-guard flat-guard grid-rounded-down block-stride
-    unused-dimension rows-and-columns swapped-twice row-stride channel-stride plane-stride pitch coalescing column-major
-    halo in-place-blur shared-tile barrier apron bank-conflicts histogram shared-bins dark-sky mirror)
+    unused-dimension rows-and-columns swapped-twice row-stride channel-stride plane-stride pitch short-index coalescing
+    column-major halo in-place-blur shared-tile barrier apron bank-conflicts histogram shared-bins dark-sky
+    mirror)
 foreach(lesson IN LISTS lessons)
   set(source "${CMAKE_CURRENT_LIST_DIR}/${lesson}.cu")
   embed("assets/lessons/${lesson}.cu" "${source}")

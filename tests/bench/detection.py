@@ -34,6 +34,7 @@ CALLS = {
     "channel-stride": "launch(out(300 * 200 * 3), in(300 * 200 * 3))",
     "plane-stride": "launch(out(48 * 64 * 3), in(48 * 64 * 3))",
     "pitch": "copy_rows_back(launch(), 3, 3)",
+    "short-index": "launch(out(400 * 240), in(400 * 240))",
     "halo": "launch(out(96 * 64), in(96 * 64))",
     "in-place-blur": "launch(in(96 * 64), in(96 * 64))",
     "barrier": "launch(out(96 * 64), in(96 * 64))",

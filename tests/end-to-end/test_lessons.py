@@ -26,6 +26,7 @@ LESSONS = {
     "channel-stride": ["wrong-channel-stride"],
     "plane-stride": ["wrong-plane-stride"],
     "pitch": ["pitch-ignored", "unused-dimension"],
+    "short-index": ["narrow-index"],
     "coalescing": ["swapped-axes"],
     "column-major": ["swapped-axes"],
     "halo": ["halo-overrun"],
